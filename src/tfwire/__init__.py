@@ -1,0 +1,96 @@
+"""A pure-Python protobuf codec, with TensorFlow's messages as dataclasses in `tfwire.tf`.
+
+Importing this loads the binary codec alone. Formats, tools and messages load on first use.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from ._decode import decode, decoder
+from ._decode.salvage import salvage
+from ._descriptor import Descriptor, Field, describe
+from ._encode import encode
+from ._kinds import (
+    BOOL,
+    BYTES,
+    DOUBLE,
+    FIXED32,
+    FIXED64,
+    FLOAT,
+    INT32,
+    INT64,
+    SFIXED32,
+    SFIXED64,
+    SINT32,
+    SINT64,
+    STRING,
+    UINT32,
+    UINT64,
+    Kind,
+)
+from ._message import Message, field, mapping, message, repeated
+from ._reflect import clear_field, merge, set_field, validate, which_oneof
+from ._registry import message_type
+from .errors import DecodeError, EncodeError
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BOOL",
+    "BYTES",
+    "DOUBLE",
+    "FIXED32",
+    "FIXED64",
+    "FLOAT",
+    "INT32",
+    "INT64",
+    "SFIXED32",
+    "SFIXED64",
+    "SINT32",
+    "SINT64",
+    "STRING",
+    "UINT32",
+    "UINT64",
+    "DecodeError",
+    "Descriptor",
+    "EncodeError",
+    "Field",
+    "Kind",
+    "Message",
+    "clear_field",
+    "decode",
+    "decoder",
+    "describe",
+    "encode",
+    "field",
+    "mapping",
+    "merge",
+    "message",
+    "message_type",
+    "repeated",
+    "salvage",
+    "set_field",
+    "validate",
+    "which_oneof",
+]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from . import capture as capture
+    from . import cluster as cluster
+    from . import info as info
+    from . import json as json
+    from . import text as text
+    from . import tf as tf
+    from . import trace as trace
+    from . import wire as wire
+else:
+
+    def __getattr__(name):
+        if name in ("capture", "cluster", "info", "json", "text", "tf", "trace"):
+            try:
+                return import_module(f".{name}", __name__)
+            except ModuleNotFoundError as error:  # An embedded copy may leave it out.
+                raise AttributeError(str(error)) from error
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

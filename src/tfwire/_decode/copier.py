@@ -1,0 +1,92 @@
+"""Making messages quickly: blank ones, and copies that share no mutable object with their model."""
+
+from __future__ import annotations
+
+from functools import cache
+from operator import attrgetter
+from types import FunctionType
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+_new = object.__new__
+
+
+class _Layout:
+    """The parameters of a dataclass's `__init__`, made positional.
+
+    Python looks up each keyword default by name on every call, and copies positional ones. So the
+    same code, with a message's values as its defaults, takes a third of the time of `cls(**values)`.
+    """
+
+    def __init__(self, cls: Any) -> None:
+        self.init = cls.__init__
+        names = list(self.init.__kwdefaults__)
+        self.code = self.init.__code__.replace(co_argcount=1 + len(names), co_kwonlyargcount=0)
+        self.defaults = tuple(self.init.__kwdefaults__.values())
+        self.values = attrgetter(*names, names[0])  # The spare makes it a tuple for one name too.
+        fields = cls.__descriptor__.fields
+        self.mutable = [
+            (names.index(f.attribute), f) for f in fields if f.message or not f.singular
+        ]
+
+    def with_defaults(self, defaults: tuple[Any, ...]) -> Callable[[Any], None]:
+        return FunctionType(self.code, self.init.__globals__, None, defaults, self.init.__closure__)
+
+
+_layout = cache(_Layout)
+
+
+def initializer(cls: Any) -> Callable[[Any], None]:
+    """A function that sets every field of a bare object to its default."""
+    layout = _layout(cls)
+    return layout.with_defaults(layout.defaults)
+
+
+def copier(model: Any) -> Callable[[], Any]:
+    """A function that returns a new message equal to `model` each time."""
+    cls: Any = type(model)
+    layout = _layout(cls)
+    *values, unknown = layout.values(model)
+    values[0] = bytes(unknown)
+    fresh = []
+    lists = []
+    for index, field in layout.mutable:
+        value = values[index]
+        values[index] = layout.defaults[index]
+        if not value:
+            continue
+        if field.singular:
+            fresh.append((field.attribute, copier(value)))
+        elif not field.message:
+            fresh.append((field.attribute, value.copy))
+        elif field.repeated:
+            lists.append((field.attribute, list(map(copier, value))))
+        else:
+            fresh.append((field.attribute, _dict_copier(value)))
+    fill = layout.with_defaults(tuple(values))
+
+    def copy_flat() -> Any:
+        m = _new(cls)
+        fill(m)
+        return m
+
+    def copy() -> Any:
+        m = _new(cls)
+        fill(m)
+        for name, make in fresh:
+            setattr(m, name, make())
+        for name, makers in lists:
+            into = getattr(m, name)
+            for make in makers:
+                into.append(make())
+        return m
+
+    return copy if fresh or lists else copy_flat
+
+
+def _dict_copier(models: dict[Any, Any]) -> Callable[[], Any]:
+    pairs = [(key, copier(model)) for key, model in models.items()]
+    return lambda: {key: make() for key, make in pairs}

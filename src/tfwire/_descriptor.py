@@ -1,0 +1,186 @@
+"""Descriptors: what a declaration says, in the form that every codec reads."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from functools import cached_property
+from keyword import iskeyword
+
+from . import wire
+from ._kinds import MESSAGE, PROTO2_STRING, STRING, Enum, Kind
+from .errors import quote, suggest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeAlias
+
+    from ._message import Message
+
+    FieldType: TypeAlias = Kind | type[IntEnum] | type[Message] | Callable[[], type[Message]]
+
+_ENUM_KINDS: dict[type[IntEnum], Enum] = {}
+
+
+class Field:
+    """One field of a message.
+
+    `name` is its name in the .proto file and `attribute` its name in Python. For a map, `key` is
+    the keys' kind, and `kind`, `message` and `enum` describe the values.
+    """
+
+    def __init__(
+        self,
+        number: int,
+        type_: FieldType,
+        *,
+        repeated: bool = False,
+        key: Kind | None = None,
+        oneof: str | None = None,
+        optional: bool = False,
+        packed: bool | None = None,
+    ) -> None:
+        if not 1 <= number <= wire.MAX_FIELD_NUMBER or 19000 <= number <= 19999:
+            raise ValueError(f"{number} is not a field number that protobuf allows")
+        self.name = self.attribute = ""
+        self.number = number
+        self.repeated = repeated
+        self.key = key
+        self.oneof = oneof
+        self.enum: type[IntEnum] | None = None
+        self._type = type_
+        self._packed = packed
+        if isinstance(type_, Kind):
+            self.kind = type_
+        elif isinstance(type_, type) and issubclass(type_, IntEnum):
+            self.enum = type_
+            self.kind = _ENUM_KINDS.get(type_) or _ENUM_KINDS.setdefault(type_, Enum(type_))
+        elif hasattr(type_, "__descriptor__") or (callable(type_) and not isinstance(type_, type)):
+            self.kind = MESSAGE
+        else:
+            raise TypeError(f"a field holds a kind, an IntEnum or a message, not {type_!r}")
+        if packed and self.kind.wire_type == wire.LEN:
+            raise TypeError(f"a {self.kind.name} field cannot be packed")
+        self.packed = False
+        self.singular = not repeated and key is None
+        self.has_presence = self.singular and (optional or bool(oneof) or self.kind is MESSAGE)
+
+    def bind(self, attribute: str, *, proto2: bool) -> Field:
+        """Take a name, and the defaults of the message's syntax."""
+        self.attribute = attribute
+        self.name = (
+            attribute[:-1] if attribute[-1] == "_" and iskeyword(attribute[:-1]) else attribute
+        )
+        if self.repeated and self.kind.wire_type != wire.LEN:
+            self.packed = not proto2 if self._packed is None else self._packed
+        if proto2:
+            self.has_presence = self.singular
+            self.kind = PROTO2_STRING if self.kind is STRING else self.kind
+            self.key = PROTO2_STRING if self.key is STRING else self.key
+        return self
+
+    @cached_property
+    def message(self) -> type[Message] | None:
+        """The class of a message field's values, else None."""
+        if self.kind is not MESSAGE:
+            return None
+        declared: Any = self._type
+        cls: type[Message] = declared if isinstance(declared, type) else declared()
+        return describe(cls).cls
+
+    @cached_property
+    def json_name(self) -> str:
+        """The name in lowerCamelCase, as JSON spells it."""
+        first, *rest = self.name.split("_")
+        return first + "".join(word[:1].upper() + word[1:] for word in rest)
+
+    @cached_property
+    def entry(self) -> Descriptor:
+        """A map's entry: on the wire and in text, a message of a key and a value."""
+        assert self.key is not None
+        key = Field(1, self.key).bind("key", proto2=False)
+        value = Field(2, self._type if self.kind is MESSAGE else self.kind, optional=True)
+        value.enum = self.enum
+        cls: Any = MapEntry
+        return Descriptor(f"{self.name} entry", cls, [key, value.bind("value", proto2=False)])
+
+    def default(self) -> Any:
+        """A new value for the field when it is not set."""
+        if self.singular:
+            return None if self.has_presence else self.kind.default
+        return [] if self.repeated else {}
+
+    def is_set(self, value: Any) -> bool:
+        """Whether a valid `value` is written. With no presence, zero is not, though -0.0 is."""
+        if self.has_presence:
+            return value is not None
+        return bool(value) or (isinstance(value, float) and str(value) == "-0.0")
+
+    def __repr__(self) -> str:
+        return f"<field {self.name} = {self.number}>"
+
+
+class MapEntry:
+    """Holds one entry of a map while it is read."""
+
+    __slots__ = ("key", "unknown_fields", "value")
+
+    def __init__(self) -> None:
+        self.key: Any = None
+        self.value: Any = None
+        self.unknown_fields = b""
+
+    def store(self, field: Field, into: dict[Any, Any]) -> None:
+        """Add the entry to its map. A half that is missing is its kind's zero."""
+        assert field.key is not None
+        if self.value is None:
+            self.value = field.message() if field.message else field.kind.default
+        into[field.key.default if self.key is None else self.key] = self.value
+
+
+class Descriptor:
+    """A message type: its `full_name`, its `fields` in number order, and its `oneofs` by name."""
+
+    def __init__(self, full_name: str, cls: type[Message], fields: list[Field]) -> None:
+        self.full_name = full_name
+        self.name = full_name.rpartition(".")[2]
+        self.cls = cls
+        self.fields = tuple(sorted(fields, key=lambda field: field.number))
+        self.by_number = {field.number: field for field in fields}
+        self.by_name = {field.name: field for field in fields}
+        if len(self.by_number) < len(fields):
+            raise ValueError(f"{full_name} uses a field number twice")
+        self.oneofs: dict[str, tuple[Field, ...]] = {}
+        for field in self.fields:
+            if field.oneof:
+                self.oneofs[field.oneof] = (*self.oneofs.get(field.oneof, ()), field)
+
+    def field(self, which: str | Field) -> Field:
+        """The field of either name, or the descriptor itself. Raises ValueError if not ours."""
+        for field in self.fields:
+            if which in (field, field.name, field.attribute):
+                return field
+        raise ValueError(self.no_such_field(which if isinstance(which, str) else which.name))
+
+    def no_such_field(self, name: str) -> str:
+        """The reason to give for a name that is not a field here."""
+        if name in self.by_name:
+            return f"the field {name!r} given belongs to another message than {self.name}"
+        return f"{self.name} has no field {quote(name)}{suggest(name, self.by_name)}"
+
+    def rivals(self, field: Field) -> tuple[str, ...]:
+        """The attributes of the other members of `field`'s oneof."""
+        members = self.oneofs[field.oneof] if field.oneof else ()
+        return tuple(other.attribute for other in members if other is not field)
+
+    def __repr__(self) -> str:
+        return f"<message {self.full_name}>"
+
+
+def describe(message_type: type[Message] | Message) -> Descriptor:
+    """The descriptor of a message class, or of a message."""
+    try:
+        return message_type.__descriptor__
+    except AttributeError:
+        shown = repr(message_type) if isinstance(message_type, type) else quote(message_type)
+        raise TypeError(f"expected a class declared with @message, got {shown}") from None

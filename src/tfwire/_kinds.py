@@ -1,0 +1,289 @@
+"""The kinds of value that a field can hold, and each kind's rule.
+
+A kind says which Python values it accepts and how they look on the wire, alone and packed.
+Errors from here carry a reason only; the caller knows the place.
+"""
+
+from __future__ import annotations
+
+import operator
+import struct
+
+from . import wire
+from .errors import DecodeError, EncodeError, count, quote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from enum import IntEnum
+    from typing import Any
+
+
+class Kind:
+    """A protobuf type, such as `INT32`. `name` is its word in a .proto file."""
+
+    is_plain = False  # Whether a value from 0 to 2**31 - 1 is its own varint.
+
+    def __init__(self, name: str, wire_type: int, default: Any) -> None:
+        self.name = name
+        self.wire_type = wire_type
+        self.default = default
+
+    def __repr__(self) -> str:
+        return self.name.upper()
+
+    def encode(self, value: Any) -> bytes:
+        """What follows the tag, less any length. Raises EncodeError on a value of another kind."""
+        raise NotImplementedError
+
+    def decode(self, raw: Any) -> Any:
+        """The value of an unsigned varint, or of any other wire type's payload."""
+        raise NotImplementedError
+
+    def encode_packed(self, values: Sequence[Any]) -> bytes | None:
+        """A packed block, or None if the values need `encode` one by one."""
+        return None
+
+    def decode_packed(self, block: bytes) -> Sequence[Any]:
+        """The values of a packed block."""
+        raise NotImplementedError
+
+    def _wrong_type(self, value: object, wanted: str) -> EncodeError:
+        return EncodeError(f"expected {wanted}, got {quote(value)}")
+
+
+class Integer(Kind):
+    """An integer written as a varint, unless a subclass says otherwise."""
+
+    def __init__(self, name: str, bits: int, *, signed: bool, wire_type: int = wire.VARINT) -> None:
+        super().__init__(name, wire_type, 0)
+        self.is_plain = type(self) is Integer
+        self.mask = (1 << bits) - 1
+        self.low = -(1 << bits - 1) if signed else 0
+        self.high = self.low + self.mask
+
+    def check(self, value: Any) -> int:
+        if value.__class__ is bool or not hasattr(value, "__index__"):
+            raise self._wrong_type(value, "an int")
+        try:
+            number = operator.index(value)
+        except TypeError:  # An array has `__index__` too.
+            raise self._wrong_type(value, "an int") from None
+        if not self.low <= number <= self.high:
+            raise EncodeError(f"{quote(number)} is out of range for {self.name}")
+        return number
+
+    def encode(self, value: Any) -> bytes:
+        return wire.encode_varint(self.check(value))
+
+    def decode(self, raw: Any) -> Any:
+        return (raw - self.low & self.mask) + self.low
+
+    def encode_packed(self, values: Sequence[Any]) -> bytes | None:
+        if isinstance(self, Zigzag) or set(map(type, values)) != {type(self.default)}:
+            return None
+        low, high = min(values), max(values)
+        if low >= 0 and high < 128:
+            return bytes(values)
+        if low < self.low or high > self.high:
+            return None
+        out = bytearray()
+        for value in values if low >= 0 else [value % 2**64 for value in values]:
+            while value > 127:
+                out.append(value & 127 | 128)
+                value >>= 7
+            out.append(value)
+        return bytes(out)
+
+    def decode_packed(self, block: bytes) -> Sequence[Any]:
+        if block.isascii():
+            return block if self.is_plain else list(map(self.decode, block))
+        values = []
+        value = shift = 0
+        for byte in block:
+            if byte > 127:
+                value |= byte - 128 << shift
+                shift += 7
+                if shift > 63:
+                    raise DecodeError("has a varint of more than 10 bytes")
+            elif shift:
+                values.append(value | byte << shift)
+                value = shift = 0
+            else:
+                values.append(byte)
+        if shift:
+            raise DecodeError("is cut off inside its last varint")
+        if self.is_plain and max(values) <= self.high:
+            return values
+        return list(map(self.decode, values))
+
+
+class Zigzag(Integer):
+    def encode(self, value: Any) -> bytes:
+        return wire.encode_varint(wire.encode_zigzag(self.check(value)))
+
+    def decode(self, raw: Any) -> Any:
+        return wire.decode_zigzag(raw & self.mask)
+
+
+class Bool(Integer):
+    def __init__(self) -> None:
+        super().__init__("bool", 64, signed=False)
+        self.default = False
+
+    def encode(self, value: Any) -> bytes:
+        if value.__class__ is not bool:
+            raise self._wrong_type(value, "a bool")
+        return b"\1" if value else b"\0"
+
+    def decode(self, raw: Any) -> Any:
+        return raw & self.mask != 0
+
+
+class Enum(Integer):
+    """An open enum: a known number is its member, and any other stays an int."""
+
+    def __init__(self, enum: type[IntEnum]) -> None:
+        super().__init__("enum", 32, signed=True)
+        self.enum = enum
+        self.members = {int(member): member for member in enum}
+        self.default = self.members.get(0, 0)
+
+    def decode(self, raw: Any) -> Any:
+        number = super().decode(raw)
+        return self.members.get(number, number)
+
+
+class _FixedWidth(Kind):
+    """What fixed-width integers and floats share. `code` is the `struct` format."""
+
+    code: str
+    size: int
+
+    def _set_code(self, code: str) -> None:
+        self.code = code
+        self.size = struct.calcsize("<" + code)
+        self.wire_type = wire.I32 if self.size == 4 else wire.I64
+
+    def decode(self, raw: Any) -> Any:
+        return self.decode_packed(raw)[0]
+
+    def encode_packed(self, values: Sequence[Any]) -> bytes | None:
+        if set(map(type, values)) != {type(self.default)}:
+            return None
+        try:
+            return struct.pack(f"<{len(values)}{self.code}", *values)
+        except (struct.error, OverflowError):
+            return None
+
+    def decode_packed(self, block: bytes) -> Sequence[Any]:
+        if len(block) % self.size:
+            raise DecodeError(f"packs {count(len(block), 'byte')}, not a multiple of {self.size}")
+        return struct.unpack(f"<{len(block) // self.size}{self.code}", block)
+
+
+class Fixed(_FixedWidth, Integer):
+    def __init__(self, name: str, code: str) -> None:
+        self._set_code(code)
+        super().__init__(name, 8 * self.size, signed=code.islower(), wire_type=self.wire_type)
+
+    def encode(self, value: Any) -> bytes:
+        return (self.check(value) & self.mask).to_bytes(self.size, "little")
+
+
+class Float(_FixedWidth):
+    """A float or a double.
+
+    The processor's conversion between the two sets a NaN's quiet bit, so a float's NaN is widened
+    and narrowed here by moving its bits.
+    """
+
+    def __init__(self, name: str, code: str) -> None:
+        super().__init__(name, wire.I32, 0.0)
+        self._set_code(code)
+
+    def encode(self, value: Any) -> bytes:
+        if value.__class__ is bool or not hasattr(value, "__float__"):
+            raise self._wrong_type(value, "a float")
+        try:
+            number = float(value)
+            if number == number or self.size == 8:
+                return struct.pack("<" + self.code, number)
+        except OverflowError:
+            raise EncodeError(f"{quote(value)} is out of range for {self.name}") from None
+        except (TypeError, ValueError):
+            raise self._wrong_type(value, "a float") from None
+        bits = int.from_bytes(struct.pack("<d", number), "little")
+        payload = bits >> 29 & 0x7FFFFF or 0x400000
+        return (bits >> 63 << 31 | 0x7F800000 | payload).to_bytes(4, "little")
+
+    def encode_packed(self, values: Sequence[Any]) -> bytes | None:
+        block = super().encode_packed(values)
+        return None if block and self._may_hold_narrow_nan(values) else block
+
+    def decode_packed(self, block: bytes) -> Sequence[Any]:
+        values = super().decode_packed(block)
+        if not self._may_hold_narrow_nan(values):
+            return values
+        pairs = zip(values, struct.unpack(f"<{len(values)}I", block), strict=True)
+        return [value if value == value else self._widen_nan(bits) for value, bits in pairs]
+
+    def _may_hold_narrow_nan(self, values: Sequence[float]) -> bool:
+        return self.size == 4 and (total := sum(values)) != total
+
+    @staticmethod
+    def _widen_nan(bits: int) -> Any:
+        wide = bits >> 31 << 63 | 0x7FF << 52 | (bits & 0x7FFFFF) << 29
+        return struct.unpack("<d", wide.to_bytes(8, "little"))[0]
+
+
+class String(Kind):
+    """UTF-8 text. `errors` is "strict" in proto3; proto2 lets any bytes through."""
+
+    def __init__(self, errors: str) -> None:
+        super().__init__("string", wire.LEN, "")
+        self.errors = errors
+
+    def encode(self, value: Any) -> bytes:
+        if not isinstance(value, str):
+            raise self._wrong_type(value, "a str")
+        try:
+            return value.encode("utf-8", self.errors)
+        except UnicodeEncodeError as error:
+            raise EncodeError(f"character {error.start} is a lone surrogate") from None
+
+    def decode(self, raw: Any) -> Any:
+        try:
+            return raw.decode("utf-8", self.errors)
+        except UnicodeDecodeError as error:
+            bad = f"byte {error.start} of it is 0x{raw[error.start]:02x}"
+            raise DecodeError(f"is not valid UTF-8 ({bad})") from None
+
+
+class Bytes(Kind):
+    def encode(self, value: Any) -> bytes:
+        if not isinstance(value, (bytes, bytearray, memoryview)):
+            raise self._wrong_type(value, "bytes")
+        return bytes(value)
+
+    def decode(self, raw: Any) -> Any:
+        return raw
+
+
+INT32 = Integer("int32", 32, signed=True)
+INT64 = Integer("int64", 64, signed=True)
+UINT32 = Integer("uint32", 32, signed=False)
+UINT64 = Integer("uint64", 64, signed=False)
+SINT32 = Zigzag("sint32", 32, signed=True)
+SINT64 = Zigzag("sint64", 64, signed=True)
+FIXED32 = Fixed("fixed32", "I")
+FIXED64 = Fixed("fixed64", "Q")
+SFIXED32 = Fixed("sfixed32", "i")
+SFIXED64 = Fixed("sfixed64", "q")
+FLOAT = Float("float", "f")
+DOUBLE = Float("double", "d")
+BOOL = Bool()
+STRING = String("strict")
+PROTO2_STRING = String("surrogateescape")
+BYTES = Bytes("bytes", wire.LEN, b"")
+MESSAGE = Kind("message", wire.LEN, None)

@@ -1,0 +1,92 @@
+"""Working on a message through its descriptor: set, clear, which oneof, validate, merge."""
+
+from __future__ import annotations
+
+from ._decode import decode, merge_bytes, plan_for, sliceable
+from ._descriptor import Field, describe
+from ._encode import encode
+from ._message import Message
+from .errors import EncodeError, quote, suggest
+from .wire import MAX_DEPTH, MAX_SIZE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .wire import Buffer
+
+
+def validate(m: Message) -> None:
+    """Raise EncodeError, with the path, unless `m` can be encoded."""
+    encode(m)
+
+
+def set_field(m: Message, field: str | Field, value: Any) -> None:
+    """Set a field and clear the rest of its oneof. A bad value raises EncodeError and sets nothing."""
+    descriptor = describe(m)
+    field = descriptor.field(field)
+    validate(descriptor.cls(**{field.attribute: value}))
+    if value is not None:
+        for rival in descriptor.rivals(field):
+            setattr(m, rival, None)
+    setattr(m, field.attribute, list(value) if isinstance(value, tuple) else value)
+
+
+def clear_field(m: Message, field: str | Field) -> None:
+    """Return a field, or every member of the oneof of that name, to its default."""
+    descriptor = describe(m)
+    members = descriptor.oneofs.get(field) if isinstance(field, str) else None
+    for each in members or (descriptor.field(field),):
+        setattr(m, each.attribute, each.default())
+
+
+def which_oneof(m: Message, oneof: str) -> str | None:
+    """The name of the member of `oneof` that is set, or None. Two set raise EncodeError."""
+    descriptor = describe(m)
+    if oneof not in descriptor.oneofs:
+        near = suggest(oneof, descriptor.oneofs)
+        raise ValueError(f"{descriptor.name} has no oneof {quote(oneof)}{near}")
+    names = [f.name for f in descriptor.oneofs[oneof] if getattr(m, f.attribute) is not None]
+    if len(names) > 1:
+        raise EncodeError(
+            f"{names[0]} is set too, and the oneof {oneof!r} holds only one", names[1]
+        )
+    return names[0] if names else None
+
+
+def merge(
+    m: Message, other: Message | Buffer, *, max_depth: int = MAX_DEPTH, max_size: int = MAX_SIZE
+) -> None:
+    """Merge a message or its bytes into `m`, as protobuf does. On an error `m` is unchanged.
+
+    Single values are replaced, lists extended, maps updated and sub-messages merged. Nothing
+    mutable is shared with `other`.
+    """
+    cls = describe(m).cls
+    if isinstance(other, Message):
+        if not isinstance(other, cls):
+            raise TypeError(f"cannot merge a {type(other).__qualname__} into a {cls.__qualname__}")
+        other = encode(other)
+    data = sliceable(other, max_size)
+    # A trial run, so that nothing can fail once `m` has begun to change.
+    _check_target(m, decode(data, cls, max_depth=max_depth, max_size=max_size))
+    merge_bytes(m, plan_for(cls, None), data, 0, len(data), max_depth, True)
+
+
+def _check_target(m: Any, incoming: Message) -> None:
+    """Raise EncodeError if `m` holds the wrong thing where `incoming` would add to it."""
+    for field in describe(incoming).fields:
+        held, new = getattr(m, field.attribute), getattr(incoming, field.attribute)
+        if field.singular and (held is None or not field.message):
+            continue
+        try:
+            wanted = field.message if field.singular else type(new)
+            if not isinstance(held, wanted):  # type: ignore[arg-type]
+                raise EncodeError(f"cannot merge into {quote(held)}")
+            if field.singular and new is not None:
+                _check_target(held, new)
+        except EncodeError as error:
+            error.prepend(field.name)
+            raise
+    if not isinstance(m.unknown_fields, bytes):
+        raise EncodeError(f"cannot merge into {quote(m.unknown_fields)}", "unknown_fields")

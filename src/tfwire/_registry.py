@@ -1,0 +1,50 @@
+"""Finding a message class by name.
+
+TensorFlow's messages are imported on demand, and are not needed: an embedded copy may lack them.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from ._message import DECLARED, Message
+from .errors import quote, suggest
+
+_TF = f"{__package__}.tf"
+
+
+def _load(name: str) -> None:
+    try:
+        declare = import_module(_TF).declare
+    except ModuleNotFoundError:
+        return
+    declare(name)
+
+
+def find_exact(full_name: str) -> type[Message] | None:
+    """The class of that full name: tfwire's own if there is one, else the latest declared."""
+    if full_name.startswith(("tensorflow.", "google.protobuf.")):
+        _load(full_name)
+    classes = DECLARED.get(full_name)
+    if not classes:
+        return None
+    return next((cls for cls in classes if cls.__module__.startswith(_TF + ".")), classes[-1])
+
+
+def message_type(name: str) -> type[Message]:
+    """A message class by its full name, or by any dotted suffix of it that is unique.
+
+    Raises ValueError, with the candidates or the nearest name, if there is not exactly one.
+    """
+    name = name.removeprefix(".")
+    if found := find_exact(name):
+        return found
+    _load(name)
+    matches = sorted(each for each in list(DECLARED) if each.endswith("." + name))
+    if len(matches) > 1:
+        raise ValueError(f"{quote(name)} could be {' or '.join(matches)}")
+    if matches:
+        return message_type(matches[0])
+    _load("")
+    names = [each.split(".", dots)[-1] for each in list(DECLARED) for dots in range(4)]
+    raise ValueError(f"no message is called {quote(name)}{suggest(name, names)}")

@@ -1,0 +1,106 @@
+"""The two errors. Each says where: a field path, and an offset or a line and column.
+
+The code that finds a fault knows only the reason. Each enclosing level adds its own step to the
+path as the error passes through it, so that good input pays nothing for paths.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_LONGEST_QUOTE = 60
+_LONGEST_PATH = 240
+
+
+class _PathError(ValueError):
+    def __init__(self, reason: str, path: str = "") -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.path = path
+
+    def prepend(self, step: str) -> None:
+        """Put a field name or a `[subscript]` in front of the path."""
+        dot = "." if step and self.path and self.path[0] != "[" else ""
+        self.path = step + dot + self.path
+
+    def _short_path(self) -> str:
+        if len(self.path) <= _LONGEST_PATH:
+            return self.path
+        return f"{self.path[: _LONGEST_PATH // 3]}...{self.path[-_LONGEST_PATH // 3 :]}"
+
+    def __str__(self) -> str:
+        return f"{self._short_path()}: {self.reason}" if self.path else self.reason
+
+
+class EncodeError(_PathError):
+    """A message holds a value that cannot be written. `path` reads like `job[1].tasks`."""
+
+
+class DecodeError(_PathError):
+    """Input cannot be read.
+
+    `path` reads like `job[1].tasks`. For bytes, `offset` is where the field that could not be read
+    starts; for text, `line` and `column` count from 1. What does not apply is None.
+    """
+
+    def __init__(
+        self,
+        reason: str,
+        path: str = "",
+        *,
+        offset: int | None = None,
+        line: int | None = None,
+        column: int | None = None,
+        subject: str = "",
+    ) -> None:
+        super().__init__(reason, path)
+        self.offset = offset
+        self.line = line
+        self.column = column
+        self.subject = subject  # What failed inside `path`, if the schema has no name for it.
+        self.context = ""  # Which of several messages it was.
+        self.hint = ""  # The likely cause, or what to do.
+
+    def __str__(self) -> str:
+        if self.offset is not None:
+            subject = " in ".join(filter(None, (self.subject, self._short_path()))) or "the value"
+            text = f"{subject} at offset {self.offset} {self.reason}"
+        elif self.line is not None:
+            text = f"line {self.line}, column {self.column}: {super().__str__()}"
+        else:
+            text = super().__str__()
+        text = f"{self.context}: {text}" if self.context else text
+        return f"{text}; {self.hint}" if self.hint else text
+
+
+def error_in_text(reason: str, text: str, position: int) -> DecodeError:
+    """An error that gives the line and column of `position` in `text`."""
+    line = text.count("\n", 0, position) + 1
+    return DecodeError(reason, line=line, column=position - text.rfind("\n", 0, position))
+
+
+def quote(value: object) -> str:
+    """A value as an error may show it: short, and with no control character."""
+    if isinstance(value, (str, bytes)):
+        return repr(value[:_LONGEST_QUOTE]) + "..." * (len(value) > _LONGEST_QUOTE)
+    if isinstance(value, int) and value.bit_length() > 128:
+        return f"a number of {value.bit_length()} bits"
+    if value is None or isinstance(value, (int, float)):
+        return repr(value)
+    return f"a value of type {type(value).__qualname__}"
+
+
+def suggest(name: str, names: Iterable[str]) -> str:
+    """A clause that offers the nearest of `names`, or nothing if none is near."""
+    import difflib
+
+    by_fold = {each.lower(): each for each in names}
+    near = difflib.get_close_matches(name[:_LONGEST_PATH].lower(), by_fold, n=1)
+    return f"; did you mean {by_fold[near[0]]!r}?" if near else ""
+
+
+def count(number: int, noun: str) -> str:
+    """`1 byte`, `2 bytes`."""
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

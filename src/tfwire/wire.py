@@ -1,0 +1,214 @@
+"""The wire format with no schema: varints, zigzag, tags, lengths and a field scanner.
+
+Readers take `(data, position, end)`, never look at or past `end`, and return the position after
+what they read. Every rule on what is well-formed stands here. The decoder reads the one-byte cases
+inline and comes here for the rest, and so for every error.
+"""
+
+from __future__ import annotations
+
+from collections import namedtuple
+
+from .errors import DecodeError, EncodeError, count, quote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from mmap import mmap
+    from typing import NamedTuple, TypeAlias
+
+    Buffer: TypeAlias = bytes | bytearray | memoryview | mmap
+
+    class WireField(NamedTuple):
+        number: int
+        wire_type: int
+        offset: int  # Where the tag starts.
+        start: int  # Where the payload starts: after the tag, and after the length if there is one.
+        stop: int  # Where the payload stops. Before `end` only for a group, by its end tag.
+        end: int
+        value: int | None  # The unsigned number, for a varint or a fixed-width field.
+
+else:
+    # Importing `typing` would add a fifth to the time that tfwire takes to start.
+    WireField = namedtuple("WireField", "number wire_type offset start stop end value")
+
+VARINT, I64, LEN, START_GROUP, END_GROUP, I32 = range(6)
+
+MAX_FIELD_NUMBER = 2**29 - 1
+MAX_DEPTH = 100
+MAX_SIZE = 2**31 - 1
+
+_UINT64 = 2**64 - 1
+_ONE_BYTE = [bytes((n,)) for n in range(128)]
+
+
+def encode_varint(value: int) -> bytes:
+    """The shortest varint for `value`. A negative one takes ten bytes, as an int64 does."""
+    if 0 <= value < 128:
+        return _ONE_BYTE[value]
+    if 0 < value < 16384:
+        return (value & 127 | 128 | value >> 7 << 8).to_bytes(2, "little")
+    if not -(2**63) <= value <= _UINT64:
+        raise EncodeError(f"{quote(value)} does not fit in 64 bits")
+    value &= _UINT64
+    out = bytearray()
+    while value > 127:
+        out.append(value & 127 | 128)
+        value >>= 7
+    out.append(value)
+    return bytes(out)
+
+
+def decode_varint(data: Buffer, position: int = 0, end: int | None = None) -> tuple[int, int]:
+    """`(value, next position)`. The value is unsigned; bits past the 64th are dropped."""
+    return _varint(data, position, len(data) if end is None else end, 10, "varint")
+
+
+def _varint(data: Buffer, position: int, end: int, longest: int, what: str) -> tuple[int, int]:
+    value = shift = 0
+    at = position
+    while at < end:
+        byte = data[at]
+        at += 1
+        if byte < 128:
+            return (value | byte << shift) & _UINT64, at
+        if at - position == longest:
+            raise DecodeError(f"has a {what} of more than {longest} bytes", offset=position)
+        value |= (byte - 128) << shift
+        shift += 7
+    where = "before" if at == position else "inside"
+    raise DecodeError(f"is cut off {where} its {what}", offset=position)
+
+
+def encode_zigzag(value: int) -> int:
+    """Map 0, -1, 1, -2... to 0, 1, 2, 3..."""
+    return value << 1 if value >= 0 else ~(value << 1)
+
+
+def decode_zigzag(value: int) -> int:
+    """Map 0, 1, 2, 3... to 0, -1, 1, -2..."""
+    return value >> 1 ^ -(value & 1)
+
+
+def encode_tag(number: int, wire_type: int) -> bytes:
+    """The tag that opens field `number`."""
+    if not (1 <= number <= MAX_FIELD_NUMBER and VARINT <= wire_type <= I32):
+        raise EncodeError(f"no tag has field number {quote(number)} and wire type {wire_type}")
+    return encode_varint(number << 3 | wire_type)
+
+
+def decode_tag(data: Buffer, position: int = 0, end: int | None = None) -> tuple[int, int, int]:
+    """`(field number, wire type, next position)`. Both are valid, or this raises."""
+    try:
+        tag, after = _varint(data, position, len(data) if end is None else end, 5, "tag")
+    except DecodeError as error:
+        error.subject = "the field"
+        raise
+    number, wire_type = tag >> 3, tag & 7
+    if not 1 <= number <= MAX_FIELD_NUMBER:
+        reason = f"has the invalid field number {number}"
+    elif wire_type > I32:
+        reason = f"has the invalid wire type {wire_type}"
+    else:
+        return number, wire_type, after
+    raise DecodeError(reason, offset=position, subject="the tag")
+
+
+def decode_span(data: Buffer, position: int, end: int) -> tuple[int, int]:
+    """`(start, stop)` of the payload behind the length at `position`. It lies within `end`."""
+    if position + 1 < end and (low := data[position]) > 127 and (high := data[position + 1]) < 128:
+        size, start = low - 128 + (high << 7), position + 2
+    else:
+        size, start = _varint(data, position, end, 5, "length")
+    if size > end - start:
+        raise overrun("declares", size, end - start, position)
+    return start, start + size
+
+
+def overrun(verb: str, size: int, left: int, offset: int, subject: str = "") -> DecodeError:
+    """The error for `size` bytes wanted where only `left` are there."""
+    remain = "1 remains" if left == 1 else f"{left} remain"
+    reason = f"{verb} {count(size, 'byte')} and {remain} ({size - left} short)"
+    return DecodeError(reason, offset=offset, subject=subject)
+
+
+def too_deep(offset: int) -> DecodeError:
+    """The error for a message or group that opens past the depth limit."""
+    return DecodeError("is nested past the depth limit", offset=offset)
+
+
+def check_size(size: int, max_size: int, what: str = "the input") -> None:
+    """Refuse `size` bytes if they are past the limit."""
+    if size > max_size:
+        raise DecodeError(f"is over the size limit of {max_size} bytes", offset=0, subject=what)
+
+
+def decode_field(data: Buffer, offset: int, end: int, max_depth: int = MAX_DEPTH) -> WireField:
+    """The whole field whose tag is at `offset`. A group is checked to its end tag."""
+    number, wire_type, start = decode_tag(data, offset, end)
+    value = None
+    try:
+        if wire_type == LEN:
+            start, stop = decode_span(data, start, end)
+        elif wire_type == VARINT:
+            value, stop = decode_varint(data, start, end)
+        elif wire_type == START_GROUP:
+            stop, after = _group_end(data, number, start, end, max_depth)
+            return WireField(number, wire_type, offset, start, stop, after, None)
+        elif wire_type == END_GROUP:
+            raise DecodeError("ends a group that is not open")
+        else:
+            stop = start + (8 if wire_type == I64 else 4)
+            if stop > end:
+                raise overrun("needs", stop - start, end - start, offset)
+            value = int.from_bytes(data[start:stop], "little")
+    except DecodeError as error:
+        if not error.subject:
+            error.subject, error.offset = f"field {number}", offset
+        raise
+    return WireField(number, wire_type, offset, start, stop, stop, value)
+
+
+def _group_end(data: Buffer, number: int, position: int, end: int, depth: int) -> tuple[int, int]:
+    """Where the end tag of the group open at `position` starts and ends."""
+    open_groups = [number]
+    while True:
+        if len(open_groups) > depth:
+            raise too_deep(position)
+        if position == end:
+            raise DecodeError("opens a group that never ends")
+        number, wire_type, after = decode_tag(data, position, end)
+        if wire_type == START_GROUP:
+            open_groups.append(number)
+        elif wire_type != END_GROUP or number != open_groups.pop():
+            after = decode_field(data, position, end).end
+        elif not open_groups:
+            return position, after
+        position = after
+
+
+def skip_field(data: Buffer, offset: int, end: int, max_depth: int = MAX_DEPTH) -> int:
+    """Where the field at `offset` ends: `decode_field(...).end`, but quick on short fields."""
+    tag = data[offset]
+    at = offset + 1
+    if tag > 127 and at < end and 0 < data[at] < 128:
+        at += 1
+    elif not 7 < tag < 128:
+        at = end
+    if at < end and (size := data[at]) < 128:
+        if tag & 7 == VARINT:
+            return at + 1
+        if tag & 7 == LEN and at + size < end:
+            return at + size + 1
+    return decode_field(data, offset, end, max_depth).end
+
+
+def scan(
+    data: Buffer, position: int = 0, end: int | None = None, *, max_depth: int = MAX_DEPTH
+) -> Iterator[WireField]:
+    """Yield each field in wire order, copying no payload. Raises on reaching damage."""
+    end = len(data) if end is None else min(end, len(data))
+    while position < end:
+        field = decode_field(data, position, end, max_depth)
+        yield field
+        position = field.end
