@@ -12,7 +12,7 @@ from .errors import quote, suggest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any, TypeAlias
 
     from ._message import Message
@@ -110,11 +110,21 @@ class Field:
             return None if self.has_presence else self.kind.default
         return [] if self.repeated else {}
 
+    @property
+    def empty_type(self) -> type | None:
+        """The type whose false values are never written. Not float: -0.0 is false, and is."""
+        default = self.default()
+        return None if default is None or isinstance(default, float) else type(default)
+
     def is_set(self, value: Any) -> bool:
         """Whether a valid `value` is written. With no presence, zero is not, though -0.0 is."""
         if self.has_presence:
             return value is not None
         return bool(value) or (isinstance(value, float) and str(value) == "-0.0")
+
+    def beside(self, other: str) -> str:
+        """The reason to give for this being set as well as `other`, of the same oneof."""
+        return f"{other} is set too, and the oneof {self.oneof!r} holds only one"
 
     def __repr__(self) -> str:
         return f"<field {self.name} = {self.number}>"
@@ -141,10 +151,17 @@ class MapEntry:
 class Descriptor:
     """A message type: its `full_name`, its `fields` in number order, and its `oneofs` by name."""
 
-    def __init__(self, full_name: str, cls: type[Message], fields: list[Field]) -> None:
+    def __init__(
+        self,
+        full_name: str,
+        cls: type[Message],
+        fields: list[Field],
+        reserved: tuple[str, ...] = (),
+    ) -> None:
         self.full_name = full_name
         self.name = full_name.rpartition(".")[2]
         self.cls = cls
+        self.reserved = reserved
         self.fields = tuple(sorted(fields, key=lambda field: field.number))
         self.by_number = {field.number: field for field in fields}
         self.by_name = {field.name: field for field in fields}
@@ -162,11 +179,11 @@ class Descriptor:
                 return field
         raise ValueError(self.no_such_field(which if isinstance(which, str) else which.name))
 
-    def no_such_field(self, name: str) -> str:
+    def no_such_field(self, name: str, names: Iterable[str] = ()) -> str:
         """The reason to give for a name that is not a field here."""
         if name in self.by_name:
             return f"the field {name!r} given belongs to another message than {self.name}"
-        return f"{self.name} has no field {quote(name)}{suggest(name, self.by_name)}"
+        return f"{self.name} has no field {quote(name)}{suggest(name, names or self.by_name)}"
 
     def rivals(self, field: Field) -> tuple[str, ...]:
         """The attributes of the other members of `field`'s oneof."""

@@ -10,7 +10,7 @@ import operator
 import struct
 
 from . import wire
-from .errors import DecodeError, EncodeError, count, quote
+from .errors import DecodeError, EncodeError, count, quote, suggest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -147,7 +147,13 @@ class Enum(Integer):
         super().__init__("enum", 32, signed=True)
         self.enum = enum
         self.members = {int(member): member for member in enum}
+        self.names = {number: member.name for number, member in self.members.items()}
+        self.by_name = dict(enum.__members__)
         self.default = self.members.get(0, 0)
+
+    def no_such_value(self, name: str) -> str:
+        """The reason to give for a name that is not a member."""
+        return f"{self.enum.__name__} has no value {quote(name)}{suggest(name, self.by_name)}"
 
     def decode(self, raw: Any) -> Any:
         number = super().decode(raw)

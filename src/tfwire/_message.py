@@ -117,10 +117,13 @@ def mapping(number: int, key: Kind, value: FieldType) -> Any:
 
 
 @dataclass_transform(kw_only_default=True)
-def message(full_name: str, *, proto2: bool = False) -> Callable[[type[M]], type[M]]:
+def message(
+    full_name: str, *, proto2: bool = False, reserved: tuple[str, ...] = ()
+) -> Callable[[type[M]], type[M]]:
     """Declare a subclass of `Message` as the message `full_name`.
 
     In `proto2`, every single value has presence, lists are unpacked, and strings may hold any bytes.
+    `reserved` names fields that were removed, which the text format steps over.
     """
     if not isinstance(full_name, str):
         raise TypeError('@message takes the full name: @message("package.Name")')
@@ -147,7 +150,7 @@ def message(full_name: str, *, proto2: bool = False) -> Callable[[type[M]], type
                 f"each attribute of {cls.__qualname__} needs field(), repeated() or mapping(), "
                 "and none may be called unknown_fields"
             )
-        cls.__descriptor__ = Descriptor(full_name, cls, fields)
+        cls.__descriptor__ = Descriptor(full_name, cls, fields, reserved)
         DECLARED.setdefault(full_name, []).append(cls)
         return cls
 

@@ -48,9 +48,7 @@ def which_oneof(m: Message, oneof: str) -> str | None:
         raise ValueError(f"{descriptor.name} has no oneof {quote(oneof)}{near}")
     names = [f.name for f in descriptor.oneofs[oneof] if getattr(m, f.attribute) is not None]
     if len(names) > 1:
-        raise EncodeError(
-            f"{names[0]} is set too, and the oneof {oneof!r} holds only one", names[1]
-        )
+        raise EncodeError(descriptor.by_name[names[1]].beside(names[0]), names[1])
     return names[0] if names else None
 
 

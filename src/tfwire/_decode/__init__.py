@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import gc
 from collections import defaultdict
 from functools import partial
 
+from .._collector import pause, resume
 from ..errors import DecodeError
 from ..wire import MAX_DEPTH, MAX_SIZE, check_size
 from .loop import finish, read
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _SHALLOW = 256  # Too few bytes to nest deeper than Python's stack allows.
 _REPETITIVE = 2048
-_LARGE = 16384
+_WORTH_A_VIEW = 16384
 _PLANS: dict[Any, Plan] = {}
 
 
@@ -66,12 +66,9 @@ def decode(
 
 def merge_bytes(m: Any, plan: Plan, b: Any, start: int, end: int, depth: int, used: bool) -> None:
     """Run the general loop as one call. `used` says that `m` is not new."""
-    # Decoding makes no garbage, and the collector would search what it makes over and over.
-    paused = end - start > _LARGE and gc.isenabled()
     memo: Memo = defaultdict(dict) if end - start > _REPETITIVE else None
+    paused = pause(end - start)
     try:
-        if paused:
-            gc.disable()
         read(m, plan, b, start, end, depth, memo, used)
     except RecursionError:
         raise DecodeError("is nested too deeply for Python's stack", offset=start) from None
@@ -79,8 +76,7 @@ def merge_bytes(m: Any, plan: Plan, b: Any, start: int, end: int, depth: int, us
         if memo:
             finish(memo)
             memo.clear()
-        if paused:
-            gc.enable()
+        resume(paused)
 
 
 def plan_for(message_type: type[Message], only: Iterable[str] | None) -> Plan:
@@ -122,7 +118,7 @@ def sliceable(data: Buffer, max_size: int, *, copy: bool = True) -> Any:
     except TypeError:
         raise TypeError(f"expected bytes or a buffer, got a {type(data).__qualname__}") from None
     check_size(view.nbytes, max_size)
-    if copy or view.nbytes <= _LARGE or not view.c_contiguous:
+    if copy or view.nbytes <= _WORTH_A_VIEW or not view.c_contiguous:
         return view.tobytes()
     return _InPlace(view.cast("B"))
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 MANY, MESSAGE, STRING, VARINT, BYTES, OTHER = range(6)
 
 CHAR = [chr(n) for n in range(256)]
-_CONTAINERS: dict[type, Any] = {list: (list, tuple), dict: dict}
+CONTAINERS: dict[type, Any] = {list: (list, tuple), dict: dict}
 
 
 def write(m: Any, plan: Plan, depth: int, memo: Memo) -> str:
@@ -43,10 +43,10 @@ def write(m: Any, plan: Plan, depth: int, memo: Memo) -> str:
             op, arg, heads, oneof, field = row
             if oneof:
                 if chosen & oneof:
-                    raise two_members(m, field)
+                    raise _two_members(m, field)
                 chosen |= oneof
             if op == MANY:
-                if type(value) is not empty and not isinstance(value, _CONTAINERS[empty]):
+                if type(value) is not empty and not isinstance(value, CONTAINERS[empty]):
                     raise EncodeError(f"expected a {empty.__name__}, got {quote(value)}")
                 out += arg(value, depth, memo) or write_many(value, field, plan, depth, memo)
             elif op == MESSAGE:
@@ -68,7 +68,7 @@ def write(m: Any, plan: Plan, depth: int, memo: Memo) -> str:
         error.prepend(field.name)
         raise
     if m.unknown_fields != b"":
-        out += _checked_unknown(m.unknown_fields)
+        out += checked_unknown(m.unknown_fields)
     return out
 
 
@@ -132,13 +132,13 @@ def by_key(entries: dict[Any, Any], field: Field) -> dict[Any, Any]:
     return {key: entries[key] for key in order}
 
 
-def two_members(m: Any, field: Field) -> EncodeError:
+def _two_members(m: Any, field: Field) -> EncodeError:
     """The error for `field` being set beside another member of its oneof."""
     first = next(name for name in m.__descriptor__.rivals(field) if getattr(m, name) is not None)
-    return EncodeError(f"{first} is set too, and the oneof {field.oneof!r} holds only one")
+    return EncodeError(field.beside(first))
 
 
-def _checked_unknown(raw: Any) -> str:
+def checked_unknown(raw: Any) -> str:
     if not isinstance(raw, (bytes, bytearray)):
         raise EncodeError(f"expected bytes, got {quote(raw)}", "unknown_fields")
     position, end = 0, len(raw)

@@ -34,11 +34,8 @@ class Plan:
         rows = []
         for field in self.descriptor.fields:
             oneof = 1 << list(self.descriptor.oneofs).index(field.oneof) if field.oneof else 0
-            unset = field.default()
-            # -0.0 is false, and is written.
-            empty = None if unset is None or isinstance(unset, float) else type(unset)
             row = (*self._op(field), self.heads(field), oneof, field)
-            rows.append((field.attribute, unset, empty, row))
+            rows.append((field.attribute, field.default(), field.empty_type, row))
         self.rows = rows
         return rows
 

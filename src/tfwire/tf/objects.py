@@ -163,7 +163,7 @@ class SaveableObject(Message):
     restore_function: int = field(3, INT32)
 
 
-@message("tensorflow.SavedObject")
+@message("tensorflow.SavedObject", reserved=("attributes",))
 class SavedObject(Message):
     """One object, and its links to others."""
 

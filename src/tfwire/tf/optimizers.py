@@ -158,7 +158,7 @@ class OptimizerOptions(Message):
     cpu_global_jit: bool = field(7, BOOL)
 
 
-@message("tensorflow.GraphOptions")
+@message("tensorflow.GraphOptions", reserved=("skip_common_subexpression_elimination",))
 class GraphOptions(Message):
     """How a session prepares and measures a graph."""
 
