@@ -104,6 +104,11 @@ class Field:
         cls: Any = MapEntry
         return Descriptor(f"{self.name} entry", cls, [key, value.bind("value", proto2=False)])
 
+    @property
+    def inner(self) -> Descriptor | None:
+        """What the field's bytes hold, if they are a message or a map's entry."""
+        return self.entry if self.key else describe(self.message) if self.message else None
+
     def default(self) -> Any:
         """A new value for the field when it is not set."""
         if self.singular:

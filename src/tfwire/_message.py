@@ -50,7 +50,7 @@ class Message:
                 isinstance(field.kind, Float) and _without_nan(mine) == _without_nan(theirs)
             ):
                 return False
-        return self.unknown_fields == other.unknown_fields  # type: ignore[attr-defined,no-any-return]
+        return self.unknown_fields == other.unknown_fields
 
     @recursive_repr()
     def __repr__(self) -> str:
@@ -122,7 +122,7 @@ def message(
 ) -> Callable[[type[M]], type[M]]:
     """Declare a subclass of `Message` as the message `full_name`.
 
-    In `proto2`, every single value has presence, lists are unpacked, and strings may hold any bytes.
+    In `proto2`, single values have presence, lists are unpacked, and strings may hold any bytes.
     `reserved` names fields that were removed, which the text format steps over.
     """
     if not isinstance(full_name, str):

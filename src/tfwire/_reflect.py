@@ -22,7 +22,7 @@ def validate(m: Message) -> None:
 
 
 def set_field(m: Message, field: str | Field, value: Any) -> None:
-    """Set a field and clear the rest of its oneof. A bad value raises EncodeError and sets nothing."""
+    """Set a field and clear the rest of its oneof. A bad value raises EncodeError instead."""
     descriptor = describe(m)
     field = descriptor.field(field)
     validate(descriptor.cls(**{field.attribute: value}))

@@ -87,7 +87,7 @@ def plan_for(message_type: type[Message], only: Iterable[str] | None) -> Plan:
         return full_plan(message_type, True)
     if isinstance(only, str):
         raise TypeError(f"only takes a list of paths, such as [{only!r}]")
-    return partial_plan(message_type, tuple(only))
+    return partial_plan(message_type, tuple(only))  # type: ignore[arg-type]
 
 
 def check_limits(size: int, max_size: int, max_depth: int) -> None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from functools import cache
 from operator import attrgetter
 from types import FunctionType
+
+from .._tables import schema_table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ class _Layout:
     """The parameters of a dataclass's `__init__`, made positional.
 
     Python looks up each keyword default by name on every call, and copies positional ones. So the
-    same code, with a message's values as its defaults, takes a third of the time of `cls(**values)`.
+    same code, with a message's values as its defaults, is far quicker than `cls(**values)`.
     """
 
     def __init__(self, cls: Any) -> None:
@@ -36,7 +37,7 @@ class _Layout:
         return FunctionType(self.code, self.init.__globals__, None, defaults, self.init.__closure__)
 
 
-_layout = cache(_Layout)
+_layout = schema_table(_Layout)
 
 
 def initializer(cls: Any) -> Callable[[Any], None]:

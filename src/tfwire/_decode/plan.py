@@ -1,14 +1,12 @@
-"""A message's decode table, built from its descriptor on first use.
-
-Two threads may build the same table at once. Each publishes a whole one, so no lock is needed.
-"""
+"""A message's decode table, built from its descriptor on first use."""
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from .._descriptor import Descriptor, Field, describe
 from .._kinds import Kind, String
+from .._tables import schema_table
 from ..wire import LEN, VARINT
 from . import loop, runs
 
@@ -52,7 +50,7 @@ class Plan:
         self.other: Row = (loop.UNKNOWN if only is None else loop.DROP, "", None, ())
         self.rows: dict[int, Row] = {}  # By tag, for the general loop.
         self.table: list[Row] = []  # By one-byte tag, with direct paths in front.
-        self.whole: Callable[[bytes], Any] | None = None
+        self.whole: Callable[[Any, bytes], bool] | None = None
         if direct and only is None:
             self.whole = runs.for_whole_message(descriptor)
 
@@ -101,17 +99,15 @@ class Plan:
         return [(kind.wire_type, single, arg)]
 
 
-@cache
+@schema_table
 def _varint_values(kind: Kind) -> Any:
     """The value of each one-byte varint, and then the function for any other."""
     return [*map(kind.decode, range(128)), kind.decode]
 
 
-@cache
-def full_plan(cls: Any, direct: bool = True) -> Plan:
+@schema_table
+def full_plan(cls: Any, direct: bool) -> Plan:
     """The plan that reads all of `cls`."""
-    if not isinstance(cls, type):
-        raise TypeError(f"expected a message class, got a {type(cls).__qualname__}")
     plan = Plan(describe(cls), None, direct)
     plan.cls = cls  # A subclass that only adds methods is built as itself.
     return plan

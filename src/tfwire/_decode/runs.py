@@ -52,8 +52,8 @@ def for_field(tag: int, op: int, arg: Any) -> Run | None:
     return None
 
 
-def for_whole_message(descriptor: Descriptor) -> Callable[[bytes], Any] | None:
-    """For a message that is only lists of strings: a reader that gives it, or else None."""
+def for_whole_message(descriptor: Descriptor) -> Callable[[Any, bytes], bool] | None:
+    """For a message that is only lists of strings: a reader that says whether it got it all."""
     fields = descriptor.fields
     if not fields or not all(f.repeated and f.kind is STRING and f.number < 16 for f in fields):
         return None
@@ -245,6 +245,7 @@ def _entries_of_messages(tag: int, entry: Plan) -> Run:
     def split(raw: bytes) -> tuple[Any, int]:
         """The key of an entry that is a key and then a value, and where the value starts."""
         size = len(raw)
+        key: Any
         if raw[0] != key_tag:
             raise ValueError
         if key_tag == 8 | LEN:

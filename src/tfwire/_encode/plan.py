@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cache
-
 from .._descriptor import Field, describe
 from .._kinds import BOOL, BYTES, String
+from .._tables import schema_table
 from ..wire import LEN, encode_tag
 from . import loop, runs
 
@@ -70,13 +69,13 @@ class Plan:
         return self.heads(key), self.heads(value)
 
 
-@cache
+@schema_table
 def _heads(number: int, wire_type: int) -> list[str]:
     tag = encode_tag(number, wire_type).decode("latin-1")
     return [tag + byte for byte in loop.CHAR[:128]] + [tag]
 
 
-@cache
+@schema_table
 def plan_for(cls: Any, deterministic: bool, direct: bool) -> Plan:
     """The plan for `cls`."""
     return Plan(cls, deterministic, direct)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import marshal
 from operator import attrgetter
 
-from .._kinds import Enum, Fixed, String
+from .._kinds import INT32, INT64, Enum, Fixed, String
 from ..errors import EncodeError, quote
 from ..wire import LEN
 from .loop import CHAR, head, scalar, write
@@ -125,7 +125,7 @@ def _flat_messages(heads: list[str], child: Plan) -> Run | None:
     if (*ints, *strings) != fields:
         return None
     # An axis of unknown size is -1, and is common.
-    minus_one = {f: scalar(-1, f.kind, child.heads(f)) for f in ints if f.kind.low < 0}
+    minus_one = {f: scalar(-1, f.kind, child.heads(f)) for f in ints if f.kind in (INT32, INT64)}
     int_rows = [(f.attribute, f.default(), child.heads(f), minus_one.get(f)) for f in ints]
     string_rows = [(f.attribute, f.default(), child.heads(f)) for f in strings]
     get = attrgetter("unknown_fields", *(f.attribute for f in fields))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from binascii import a2b_base64
-from functools import cache
 
 from .._collector import pause, resume
 from .._decode import decode
@@ -13,6 +12,7 @@ from .._descriptor import Field, describe
 from .._encode import encode
 from .._formats import ANY, SMALL_NUMBERS, TOO_DEEP, packed_type, to_kind
 from .._kinds import BOOL, BYTES, Enum, Float, Integer, Kind, String
+from .._tables import schema_table
 from ..errors import DecodeError, EncodeError, quote
 from .syntax import TYPE_KEY, UNKNOWN_KEY, Number, mismatch
 
@@ -42,7 +42,7 @@ def _converter(kind: Kind | None) -> Convert:
     return _bool if kind is BOOL else _bytes if kind is BYTES else _integer
 
 
-@cache
+@schema_table
 def _rows(cls: Any) -> dict[str, tuple[Field, Convert]] | None:
     """Each field under both its names. An Any has a form of its own."""
     descriptor = describe(cls)

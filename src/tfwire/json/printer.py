@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from binascii import b2a_base64
-from functools import cache, partial
+from functools import partial
 from json.encoder import encode_basestring_ascii as _string
 
 from .._descriptor import Field, describe
@@ -12,6 +12,7 @@ from .._encode import encode
 from .._formats import is_odd_nan, shortest, unpack
 from .._kinds import BOOL, BYTES, Enum, Float, Integer, Kind
 from .._printing import Layout, checked
+from .._tables import schema_table
 from .syntax import TYPE_KEY, UNKNOWN_KEY
 
 TYPE_CHECKING = False
@@ -48,12 +49,12 @@ def _row(field: Field) -> Row:
     return field, f'"{field.json_name}":', checked(field.kind, _formatter(field.kind))
 
 
-@cache
+@schema_table
 def _layout(cls: Any) -> Layout:
     return Layout(describe(cls), _row)
 
 
-@cache
+@schema_table
 def _key_formatter(kind: Kind) -> Show:
     show = checked(kind, _formatter(kind))
     return show if kind.default == "" else lambda key: '"' + show(key).strip('"') + '"'

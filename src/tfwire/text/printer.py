@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from functools import cache, partial
+from functools import partial
 
 from .._descriptor import Field, describe
 from .._encode import encode
 from .._formats import unpack
 from .._kinds import BOOL, BYTES, Enum, Float, Kind, String
 from .._printing import Layout, checked
+from .._tables import schema_table
 from ..errors import DecodeError
 from ..wire import (
     I32,
@@ -47,12 +48,12 @@ def _row(field: Field) -> Row:
     return field, field.name, checked(field.kind, formatter(field.kind))
 
 
-@cache
+@schema_table
 def _layout(cls: Any) -> Layout:
     return Layout(describe(cls), _row)
 
 
-@cache
+@schema_table
 def _key_formatter(kind: Kind) -> Show:
     return checked(kind, formatter(kind))
 

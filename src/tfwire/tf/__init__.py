@@ -23,8 +23,8 @@ _MODULES = {
         TensorInfo""",
     "optimizers": """AutoParallelOptions GraphOptions OptimizerOptions RewriterConfig
         ScopedAllocatorOptions VerifierConfig""",
-    "config": """ClusterDeviceFilters ConfigProto CoordinatedJob CoordinationServiceConfig GPUOptions
-        JobDeviceFilters RPCOptions ServerDef SessionMetadata TaskDeviceFilters
+    "config": """ClusterDeviceFilters ConfigProto CoordinatedJob CoordinationServiceConfig
+        GPUOptions JobDeviceFilters RPCOptions ServerDef SessionMetadata TaskDeviceFilters
         ThreadPoolOptionProto""",
     "devices": "DeviceAttributes DeviceLocality InterconnectLink LocalLinks",
     "stats": """AllocationDescription AllocationRecord AllocatorMemoryUsed CostGraphDef

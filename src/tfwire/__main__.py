@@ -1,0 +1,5 @@
+"""`python -m tfwire`."""
+
+from .cli import run
+
+run()

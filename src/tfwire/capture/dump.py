@@ -1,0 +1,215 @@
+"""The bytes of a message, annotated field by field in wire order, with or without a schema."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .._descriptor import Descriptor, Field, describe
+from .._kinds import DOUBLE, FLOAT, INT64, Kind, String
+from ..errors import DecodeError, count
+from ..text.literals import quote_bytes, quote_string
+from ..text.printer import formatter
+from ..wire import (
+    I32,
+    LEN,
+    MAX_DEPTH,
+    START_GROUP,
+    VARINT,
+    WireField,
+    decode_field,
+    decode_tag,
+    decode_varint,
+    too_deep,
+)
+from . import guess
+from .fit import takes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from .._message import Message
+    from .reader import Capture
+
+DAMAGE = "  <-- DAMAGE"
+WIDTH = 10  # Bytes of hex on a line.
+_LONGEST_VALUE = 256
+_MOST_NUMBERS = 32
+_LONGEST_TAIL = 64 * WIDTH
+
+
+@dataclass(slots=True)
+class DumpLine:
+    """One line of a dump. It stands for `size` bytes from `offset`, of which `raw` is the start.
+
+    A message's own line covers its tag and length, and its fields follow one `depth` down. `damage`
+    marks the line where a fault starts, and bytes that could not be read have no `number`.
+    """
+
+    offset: int
+    size: int
+    raw: bytes
+    depth: int
+    number: int | None
+    name: str
+    value: str
+    damage: DecodeError | None = None
+
+    def __str__(self) -> str:
+        hexed = self.raw.hex(" ") + (" .." if self.size > len(self.raw) else "")
+        label = f"{self.number} {self.name}".rstrip() + ": " if self.number else ""
+        mark = f"{DAMAGE}: {self.damage.reason}" if self.damage else ""
+        indent = "  " * self.depth
+        return f"{self.offset:6}  {hexed:{WIDTH * 3 + 2}}  {indent}{label}{self.value}{mark}"
+
+
+def dump(data: bytes, message_type: type[Message] | None = None) -> Iterator[DumpLine]:
+    """A line for each field of one bare message. Damage is marked, and never raised."""
+    data = bytes(data) if isinstance(data, (bytearray, memoryview)) else data
+    return _Dumper(data).fields(describe(message_type) if message_type else None, 0, len(data), 0)
+
+
+def dump_capture(
+    capture: Capture, *, raw: bool = False
+) -> Iterator[tuple[str, Iterator[DumpLine], DecodeError | None]]:
+    """For each message: a heading, its lines, and the damage to what carried it, if any.
+
+    Fields are named where the type is given or can be told, unless `raw` is set.
+    """
+    for payload in capture.payloads():
+        cls = None if raw else capture.likely_type(payload)
+        framing = "" if capture.framing == "none" else f", {capture.framing} framing"
+        what = describe(cls).full_name if cls else "no schema, so values are guesses"
+        about = f"{count(len(payload.data), 'byte')} ({capture.form}{framing}), {what}"
+        yield f"message {payload.number}: {about}", dump(payload.data, cls), payload.damage
+
+
+class _Dumper:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+
+    def line(
+        self, start: int, end: int, depth: int, number: int | None, name: str, value: str
+    ) -> DumpLine:
+        raw = self.data[start : min(end, start + WIDTH)]
+        return DumpLine(start, end - start, raw, depth, number, name, value)
+
+    def fields(self, schema: Descriptor | None, p: int, end: int, depth: int) -> Iterator[DumpLine]:
+        while p < end:
+            try:
+                found = decode_field(self.data, p, end, MAX_DEPTH - depth)
+            except DecodeError as error:
+                yield from self.damaged(schema, p, end, depth, error)
+                return
+            field = _known(schema, found.number, found.wire_type)
+            name = field.name if field else "(unknown)" if schema else ""
+            inner = field.inner if field else None
+            is_group = found.wire_type == START_GROUP
+            if is_group or inner or (not field and self.seems_nested(found, depth)):
+                label = (
+                    "group" if is_group else f"message, {count(found.stop - found.start, 'byte')}"
+                )
+                line = self.line(p, found.start, depth, found.number, name, label)
+                line.damage = too_deep(p) if depth == MAX_DEPTH else None
+                yield line
+                if line.damage:
+                    yield from self.unread(found.start, found.stop, depth + 1)
+                else:
+                    yield from self.fields(inner, found.start, found.stop, depth + 1)
+                if is_group:
+                    yield self.line(found.stop, found.end, depth, found.number, "", "end of group")
+            else:
+                line = self.line(p, found.end, depth, found.number, name, "")
+                try:
+                    line.value = self.typed(found, field.kind) if field else self.guessed(found)
+                except DecodeError as error:
+                    error.offset, error.path = p, name
+                    line.value, line.damage = self.quoted(found.start, found.stop), error
+                yield line
+            p = found.end
+
+    def seems_nested(self, found: WireField, depth: int) -> bool:
+        span = self.data, found.start, found.stop
+        if found.wire_type != LEN or depth == MAX_DEPTH:
+            return False
+        return guess.is_message(*span) and not guess.is_text(*span)
+
+    def typed(self, found: WireField, kind: Kind) -> str:
+        show = formatter(kind)
+        if found.wire_type == VARINT:
+            return show(kind.decode(found.value))
+        if found.wire_type == LEN and kind.wire_type != LEN:
+            return self.packed(found, kind)
+        if found.wire_type == LEN and not isinstance(kind, String):
+            return self.quoted(found.start, found.stop)
+        return show(kind.decode(self.data[found.start : found.stop]))
+
+    def guessed(self, found: WireField) -> str:
+        span = self.data, found.start, found.stop
+        if found.wire_type == VARINT:
+            return str(INT64.decode(found.value))
+        if found.wire_type != LEN:
+            kind = FLOAT if found.wire_type == I32 else DOUBLE
+            raw = self.data[found.start : found.stop]
+            if found.value and guess.believable(kind, raw):
+                return f"{formatter(kind)(kind.decode(raw))} as {kind.name}, or {found.value}"
+            return f"{found.value} (fixed{len(raw) * 8})"
+        if guess.is_text(*span):
+            return quote_string(self.data[found.start : found.stop].decode())
+        if packed := guess.packed_kind(*span):
+            try:
+                name = "varints" if packed is INT64 else packed.name.removeprefix("s")
+                return f"{self.packed(found, packed)} if packed {name}"
+            except DecodeError:  # Only the start was sampled.
+                pass
+        return self.quoted(found.start, found.stop)
+
+    def packed(self, found: WireField, kind: Kind) -> str:
+        values = kind.decode_packed(self.data[found.start : found.stop])
+        more = f", ... {len(values)} in all" if len(values) > _MOST_NUMBERS else ""
+        return f"[{', '.join(map(formatter(kind), values[:_MOST_NUMBERS]))}{more}]"
+
+    def quoted(self, start: int, stop: int) -> str:
+        shown = quote_bytes(self.data[start : min(stop, start + _LONGEST_VALUE)])
+        return shown + (f"... {stop - start} bytes in all" if stop - start > _LONGEST_VALUE else "")
+
+    def damaged(
+        self, schema: Descriptor | None, p: int, end: int, depth: int, error: DecodeError
+    ) -> Iterator[DumpLine]:
+        """The field at `p` cannot be read. If it is a message that is cut off, go on inside it."""
+        try:
+            number, wire_type, start = decode_tag(self.data, p, end)
+            start = decode_varint(self.data, start, end)[1] if wire_type == LEN else start
+        except DecodeError:
+            number, wire_type, start = None, VARINT, p + 1
+        field = _known(schema, number, wire_type)
+        line = self.line(p, start, depth, number, field.name if field else "", "?")
+        line.damage = error
+        yield line
+        inner = field.inner if field else None
+        nested = wire_type == START_GROUP or (
+            wire_type == LEN and not field and self.opens_as_message(start, end)
+        )
+        if depth < MAX_DEPTH and (inner or nested):
+            yield from self.fields(inner, start, end, depth + 1)
+        else:
+            yield from self.unread(start, end, depth + 1)
+
+    def opens_as_message(self, start: int, end: int) -> bool:
+        tag = self.data[start] if start < end else 0
+        return 8 <= tag < 32 and tag & 7 in (0, 1, 2, 5)
+
+    def unread(self, start: int, end: int, depth: int) -> Iterator[DumpLine]:
+        shown = min(end, start + _LONGEST_TAIL)
+        for p in range(start, shown, WIDTH):
+            stop = min(p + WIDTH, end)
+            yield self.line(p, stop, depth, None, "", self.quoted(p, stop))
+        if shown < end:
+            yield self.line(
+                shown, end, depth, None, "", f"... and {count(end - shown, 'more byte')}"
+            )
+
+
+def _known(schema: Descriptor | None, number: int | None, wire_type: int) -> Field | None:
+    field = schema.by_number.get(number or 0) if schema else None
+    return field if field and takes(field, wire_type) else None

@@ -1,0 +1,110 @@
+"""Naming the things that people hand to a protobuf reader by mistake."""
+
+from __future__ import annotations
+
+import re
+
+from ..errors import DecodeError
+
+_TSHARK = (
+    "`tshark -r CAPTURE -d tcp.port==PORT,http2 -Y grpc -T fields -e grpc.message_data` "
+    "prints the messages in a form that tfwire reads"
+)
+_EXPORT = "not protobuf; export a SavedModel and read its saved_model.pb"
+_CHECKPOINT = (
+    "a part of a TensorFlow checkpoint, which holds weights; "
+    "the graph is in the .meta file or saved_model.pb"
+)
+_BOM = rb"(?:\xef\xbb\xbf)?\s*"
+
+_BY_START = [
+    (
+        _BOM + rb"version https://git-lfs",
+        "a Git LFS pointer, not the file itself; run `git lfs pull`",
+    ),
+    (
+        _BOM + rb"(?i:<!doctype|<html|<head|<body|<\?xml|<!--)",
+        "an HTML or XML page; the download probably failed, or needs the raw link",
+    ),
+    (_BOM + rb"(?:all_)?model_checkpoint_path", _CHECKPOINT),
+    (rb".{4}TFL3", "a TFLite model, which is a FlatBuffer and not protobuf"),
+    (rb"\x89HDF\r\n", f"an HDF5 file, such as a Keras .h5 model, {_EXPORT}"),
+    (rb"PK\x03\x04", f"a zip archive, such as a .keras model, {_EXPORT}"),
+    (rb".{257}ustar", "a tar archive; unpack it first"),
+    (
+        rb"[\xd4\x4d][\xc3\x3c]\xb2\xa1|\xa1\xb2[\xc3\x3c][\xd4\x4d]|\n\r\r\n.{4}(?:M<\+\x1a|\x1a\+<M)",
+        f"a packet capture (pcap); {_TSHARK}",
+    ),
+    # IPv4 or IPv6 carrying TCP: bare, or behind a loopback, Ethernet or Linux cooked header.
+    (
+        rb"(?:|.\0\0\0|.{12}(?:\x08\0|\x86\xdd)|.{14}(?:\x08\0|\x86\xdd)|(?:\x08\0|\x86\xdd).{18})(?:\x45.{8}\x06.{30}|\x60.{5}\x06.{50})",
+        f"a network packet with its headers (IP, TCP, HTTP/2) still on; {_TSHARK}",
+    ),
+    (
+        rb"HTTP/[\d.]+ \d\d\d|POST /\S* HTTP/",
+        "an HTTP exchange with its headers still on; save the body alone",
+    ),
+    (
+        rb"\0{64,}\Z",
+        "nothing but zero bytes at its start; it may have been reserved and never written",
+    ),
+]
+_TABLE_MAGIC = bytes.fromhex("57fb808b247547db")
+
+
+def name_foreign(head: bytes, tail: bytes, file_name: str = "") -> str | None:
+    """What some bytes are, given their start and their end, if they are a known non-message."""
+    for pattern, what in _BY_START:
+        if re.match(pattern, head[:4096], re.S):
+            return what
+    if tail.endswith(_TABLE_MAGIC) or re.search(r"\.data-\d+-of-\d+$", file_name):
+        return _CHECKPOINT
+    if head.startswith(b"PRI * HTTP/2") or _is_http2(head):
+        return f"HTTP/2 traffic with its frame headers still on; {_TSHARK}"
+    return None
+
+
+def _is_http2(data: bytes) -> bool:
+    """Whether 9-byte frame headers lead from one to the next, or exactly to the end."""
+    at = frames = 0
+    while at + 9 <= len(data) and frames < 3:
+        size, sort, flags, stream = int.from_bytes(data[at : at + 3], "big"), *data[at + 3 : at + 6]
+        if sort > 9 or flags & ~0x2D or stream or (sort == 0 and not any(data[at + 5 : at + 9])):
+            return False
+        at += 9 + size
+        frames += 1
+    return frames == 3 or (frames > 0 and at == len(data)) or (frames > 1 and at > len(data))
+
+
+def name_trailing(data: bytes, offset: int) -> str:
+    """What the bytes from `offset` on are, if they look added to a good message."""
+    rest = data[offset : offset + 4096]
+    if offset and rest.isspace() and rest.endswith(b"\n") and len(data) - offset <= 4:
+        return f"a newline was added after {offset} good bytes, as by `echo` or an editor"
+    if offset and rest and not any(rest):
+        return f"zero bytes follow {offset} good ones"
+    return ""
+
+
+class TfConfigError(DecodeError):
+    """The input is a TF_CONFIG, which is JSON but no message. `text` is all of it."""
+
+    def __init__(self, reason: str, text: bytes = b"") -> None:
+        super().__init__(reason)
+        self.text = text
+
+
+def refuse_tf_config(data: bytes) -> None:
+    """Raise TfConfigError if `data` is meant as a TF_CONFIG, and not as the JSON of a message."""
+    start = data[:65536].replace(b"\0", b"")  # All that is looked for is ASCII, in any encoding.
+    if not re.match(rb"""[\xbb-\xff]{0,3}\s*(?:(?:export )?TF_CONFIG=)?'?\s*\{\s*\"""", start):
+        return
+    has_task = re.search(rb'"task"\s*:\s*\{\s*"(?:type|index)"', start)
+    # A ServerDef has a cluster too, which holds a list of objects under "job".
+    is_message = re.search(
+        rb'"job"\s*:\s*\[\s*\{|"(?:job_?[nN]ame|node|meta_?[gG]raphs)"\s*:', start
+    )
+    if not is_message and (has_task or re.search(rb'"cluster"\s*:', start)):
+        raise TfConfigError(
+            "this is a TF_CONFIG and no message; `tfwire cluster` reads it", data[:]
+        )

@@ -1,0 +1,131 @@
+"""Bytes spelt as text: hex, base64 and escaped strings.
+
+Each reader gives the possible readings of some text, likeliest first; a reading is a list of
+messages. It gives none if the text is not in its form, and raises if it is but has a fault.
+"""
+
+from __future__ import annotations
+
+import re
+from binascii import a2b_base64
+
+from ..errors import DecodeError, error_in_text
+from ..text.literals import hide_escaped_quotes, unescape
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeAlias
+
+    Readings: TypeAlias = list[list[bytes]]
+
+_WRAP_WIDTHS = (32, 60, 64, 72, 76, 80)  # xxd, OpenSSL, MIME and terminals.
+_NOT_HEX = re.compile(r"""[^0-9a-fA-FxX\s,:;"'\[\](){}-]""").search
+_NOT_BASE64 = re.compile(r"""[^A-Za-z0-9+/_=\s,"'-]""").search
+_C_ARRAY = re.compile(r"[^{}]*=\s*\{([^{}]*)\}[^{}]*").fullmatch
+_HEX_PUNCTUATION = str.maketrans(dict.fromkeys(":;\"'[](){}-", " "))
+_QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
+_BETWEEN_STRINGS = re.compile(r"[\s,+\\]*[bB]?").fullmatch
+
+
+def _by_lines(text: str, convert: Callable[[str], bytes]) -> Readings:
+    """One message wrapped over lines, or one to each line and comma, as tshark prints them."""
+    parts = [part for part in map(str.strip, text.replace(",", "\n").split("\n")) if part]
+    width = len(parts[0]) if parts else 0
+    wrapped = (
+        all(len(part) == width for part in parts[:-1]) and len(parts[-1:] and parts[-1]) <= width
+    )
+    spaced = any(" " in part for part in parts[:64])
+    ways: list[Callable[[], list[bytes]]]
+    ways = [lambda: [convert((" " if spaced else "").join(parts))]] if "," not in text else []
+    if len(parts) > 1 or not ways:
+        ways.append(lambda: list(map(convert, parts)))
+    if not spaced and not (wrapped and width in _WRAP_WIDTHS):
+        ways.reverse()
+    readings, errors = [], []
+    for way in ways:
+        try:
+            readings.append(way())
+        except DecodeError as error:
+            errors.append(error)
+    if not readings:
+        raise errors[0]
+    return readings
+
+
+def read_hex(text: str) -> Readings:
+    array = _C_ARRAY(text) if "=" in text else None
+    text = array[1] if array else text
+    if _NOT_HEX(text):
+        return []
+    text = text.lower().replace("\t", " ")
+    if re.search(r"x(?:(?<!0x)|(?<=\w0x))", text):
+        return []
+    # tshark separates bytes with colons or not at all, and then a line is a whole message.
+    by_lines = "0x" not in text and re.search(r"\w{3}|:", text)
+    text = text.replace("0x", "")
+    if not by_lines:
+        return [[_unhex(text.replace(",", " ").translate(_HEX_PUNCTUATION))]]
+    return _by_lines(text.replace(":\n", "\n").replace(":\r\n", "\n"), _unhex_line)
+
+
+def _unhex_line(text: str) -> bytes:
+    return _unhex(text.translate(_HEX_PUNCTUATION))
+
+
+def _unhex(text: str) -> bytes:
+    try:
+        return bytes.fromhex(text)
+    except ValueError:
+        groups = text.split()
+    if any(len(group) % 2 and (len(group) > 1) for group in groups):
+        raise DecodeError("the hex has an odd number of digits; it may have been cut off")
+    return bytes.fromhex("".join(group.zfill(2) for group in groups))
+
+
+def read_base64(text: str) -> Readings:
+    if _NOT_BASE64(text):
+        return []
+    text = text.replace("-", "+").replace("_", "/").replace('"', "").replace("'", "")
+    return _by_lines(text, _unbase64)
+
+
+def _unbase64(text: str) -> bytes:
+    # gRPC-Web's text mode pads each chunk of a stream, so padding may fall anywhere.
+    chunks = "".join(text.split()).split("=")
+    if any(len(chunk) % 4 == 1 for chunk in chunks):
+        raise DecodeError(
+            "the base64 has a character too many or too few; it may have been cut off"
+        )
+    return b"".join(a2b_base64(chunk + "==") for chunk in chunks if chunk)
+
+
+def read_escaped(text: str) -> Readings:
+    """Python's `b'...'` and C's strings, with any label or brackets around them."""
+    text = hide_escaped_quotes(text)
+    strings = list(_QUOTED.finditer(text))
+    if "\\" not in text and not (strings and text[: strings[0].start()].endswith(("b", "B"))):
+        return []
+    if text.lstrip().startswith("\\") or not (strings or '"' in text or "'" in text):
+        return [[_unescape("".join(line.strip() for line in text.splitlines()), text, 0)]]
+    if not strings:
+        raise error_in_text("the string does not end on its line", text, len(text.rstrip()))
+    if "\n" in text[: strings[0].start()].strip() or text[strings[-1].end() :].strip("]),; \t\r\n"):
+        return []
+    messages: list[list[bytes]] = [[]]
+    for before, string in zip([None, *strings], strings, strict=False):
+        between = text[before.end() : string.start()] if before else ""
+        if not _BETWEEN_STRINGS(between):
+            return []
+        # Adjoining strings are one, but TensorFlow separates a tensor's elements with spaces.
+        if "," in between or (before and text.lstrip().startswith("[")):
+            messages.append([])
+        messages[-1].append(_unescape(string[0][1:-1], text, string.start()))
+    return [[b"".join(parts) for parts in messages]]
+
+
+def _unescape(body: str, text: str, start: int) -> bytes:
+    try:
+        return unescape(body)
+    except DecodeError as error:
+        raise error_in_text(error.reason, text, start) from None

@@ -1,0 +1,55 @@
+"""The command line. Exit status: 0 done, 1 bad input, 2 bad usage. No failure shows a traceback."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from ..errors import DecodeError
+from . import commands
+from .arguments import parse
+from .output import UsageError, note
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    name = None
+    try:
+        args = parse(argv)
+        name = args.file if args.file != "-" and args.command != "trace" else None
+        try:
+            status: int = getattr(commands, args.command)(args)
+        finally:
+            sys.stdout.flush()
+    except UsageError as error:
+        note(str(error))
+        return 2
+    except ValueError as error:
+        note(f"{name}: {error}" if name and isinstance(error, DecodeError) else str(error))
+        return 1
+    except BrokenPipeError:  # The reader has what it wanted, as with `| head`.
+        return 0
+    except OSError as error:
+        note(f"{error.filename or 'cannot read or write'}: {error.strerror or error}")
+        return 1
+    except MemoryError:
+        note("out of memory; --only decodes less, and --max-size refuses large input early")
+        return 1
+    except KeyboardInterrupt:
+        note("interrupted")
+        return 130
+    return status
+
+
+def run() -> None:
+    """The entry point of the installed command."""
+    status = main()
+    try:
+        sys.stdout.flush()
+    except OSError:  # Said already. Python would try the same bytes again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

@@ -1,0 +1,22 @@
+"""Which line made this node: from a node's name, or a whole error, to the user's source."""
+
+from __future__ import annotations
+
+from .builder import DebugInfoBuilder
+from .load import load
+from .report import format_locations, format_traces
+from .sources import Sources
+from .stacks import Frame
+from .tracer import Trace, TraceError, Tracer
+
+__all__ = [
+    "DebugInfoBuilder",
+    "Frame",
+    "Sources",
+    "Trace",
+    "TraceError",
+    "Tracer",
+    "format_locations",
+    "format_traces",
+    "load",
+]

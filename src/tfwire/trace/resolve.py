@@ -1,0 +1,170 @@
+"""From the name that a user or an error gives to the stored stacks that it may mean, best first."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from functools import cached_property
+
+from .graph import BRANCH, Graph, stem
+from .stacks import Stacks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from .stacks import Key
+    from .tags import Mentions
+
+# What inlining and importing put in front of a name. Nothing else is ever cut from one.
+_CALL = re.compile(
+    rf"(?:^|/)(?:(?:Stateful|TPU)?PartitionedCall(?:_\d+)?(?=/)|{BRANCH[:-1]}(?=/))|^import(?=/)"
+)
+# A function's argument or result after inlining, and the ends of an edge between devices.
+_HELPER = re.compile(
+    r"Func/(.+)/(?:in|out)put(?:_control_node)?/_\d+|(.+?)(?:/_\d+|_[SG]\d+)"
+).fullmatch
+_LONGEST_NAME = 4096
+
+
+class Resolver:
+    def __init__(self, graph: Graph, stacks: Stacks) -> None:
+        self.graph = graph
+        self.stacks = stacks
+        self._overlaps: dict[str, Counter[str]] = {}
+
+    def candidates(self, name: str, function: str | None, mentions: Mentions | None) -> list[Key]:
+        """The nodes that `name` may be. `mentions` is the error that it came from, if any."""
+        if len(name) > _LONGEST_NAME:
+            return []
+        found = self._matches(name, function, mentions)
+        if not found and (helper := _HELPER(name)):
+            found = self._matches(helper[1] or helper[2], function, mentions)
+        return found
+
+    def _matches(self, name: str, function: str | None, mentions: Mentions | None) -> list[Key]:
+        entries = self._named(function) if function else []
+        entries = entries or [
+            each for entry in (mentions.entries if mentions else ()) for each in self._named(entry)
+        ]
+        for cut in [0, *(call.end() + 1 for call in _CALL.finditer(name))]:
+            found = self._exact(name[cut:]) or self._followed(name[cut:], entries)
+            if function is not None and not cut:
+                found = self._within(found, name, function, loosely=mentions is not None)
+            if found:
+                return self._ranked(found, name[:cut], function, entries, mentions)
+        return []
+
+    def _exact(self, name: str) -> list[Key]:
+        """Many stored keys name no node, so they count only where no node has a stack."""
+        nodes = [(name, function) for function in self.graph.homes.get(name, ())]
+        traced = [key for key in nodes if self.recorded(key)]
+        return traced or [(name, function) for function in self.stacks.by_node.get(name, ())]
+
+    def _followed(self, path: str, entries: list[str]) -> list[Key]:
+        for starts in (entries, self.graph.functions) if "/" in path else ():
+            reached = {key: None for start in starts for key in self.graph.follow(path, start)}
+            if traced := [key for key in reached if self.recorded(key)]:
+                return traced
+        return []
+
+    def _within(self, found: list[Key], name: str, function: str, loosely: bool) -> list[Key]:
+        """Those in `function`. A loaded model's numbers differ, so an error's are not trusted."""
+        if self.stacks.get((name, function)) and (name, function) not in found:
+            found = [(name, function), *found]
+        exact = [key for key in found if key[1] == function]
+        alike = [
+            key
+            for key in found
+            if key[0] != name or stem(key[1]) == stem(function) or stem(key[1]) == function
+        ]
+        return (alike or found) if loosely else (exact or alike)
+
+    def _named(self, function: str) -> list[str]:
+        return self._by_stem.get(stem(function), [])
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        by_stem: dict[str, list[str]] = {}
+        for function in self.graph.functions:
+            by_stem.setdefault(stem(function), []).append(function)
+        return by_stem
+
+    def _ranked(
+        self,
+        found: list[Key],
+        prefix: str,
+        function: str | None,
+        entries: list[str],
+        mentions: Mentions | None,
+    ) -> list[Key]:
+        if len(found) == 1:
+            return found
+        distances = self.graph.distances(entries) if entries else {}
+        overlap = self._overlap(prefix)
+        lines = mentions.lines if mentions else set()
+
+        def rank(key: Key) -> tuple[object, ...]:
+            own = [frame for frame in self.stacks.get(key) if not frame.framework]
+            return (
+                key[1] != function,
+                not (own and (own[-1].file, own[-1].line) in lines),
+                key[1] not in distances,
+                -overlap[key[1]],
+                "_traced_save" in key[1] or "_traced_restore" in key[1],
+                not own,
+                distances.get(key[1], 0),
+                key[1],
+            )
+
+        return sorted(found, key=rank)
+
+    def _overlap(self, prefix: str) -> Counter[str]:
+        """For a graph with its calls inlined: how many nodes under `prefix` each function has."""
+        if prefix not in self._overlaps:
+            names, counts = self._inlined_names, Counter[str]()
+            for name in names[
+                bisect_left(names, prefix) : bisect_left(names, prefix + "\U0010ffff")
+            ]:
+                counts.update(self.stacks.by_node.get(name[len(prefix) :], {}).keys())
+            self._overlaps[prefix] = counts
+        return self._overlaps[prefix]
+
+    @cached_property
+    def _inlined_names(self) -> list[str]:
+        top = self.graph.functions.get("", {})
+        return (
+            []
+            if any("f" in called for called in self.graph.calls.get("", {}).values())
+            else sorted(top)
+        )
+
+    def recorded(self, key: Key) -> list[Key]:
+        """Those of `key` and its origins, through any number of hops, that have a stack."""
+        queue = [key]
+        seen = {key}
+        for each in queue:
+            for origin in self._origins(each):
+                if origin not in seen:
+                    seen.add(origin)
+                    queue.append(origin)
+        return [each for each in queue if self.stacks.get(each)]
+
+    def _origins(self, key: Key) -> Iterator[Key]:
+        """The two lists are sorted apart and are not parallel, so every pair is tried."""
+        node = self.graph.node(key)
+        if node is None or node.experimental_debug_info is None:
+            return
+        functions = set(node.experimental_debug_info.original_func_names) or {key[1], ""}
+        for name in node.experimental_debug_info.original_node_names:
+            homes = dict.fromkeys(
+                [*self.stacks.by_node.get(name, ()), *self.graph.homes.get(name, ())]
+            )
+            found = [home for home in homes if home in functions]
+            if not any(self.stacks.get((name, home)) for home in found):
+                stems = set(map(stem, functions))
+                found += [home for home in homes if home and stem(home) in stems]
+                # A node that was merged may have begun at the top level, which adds no function.
+                found += [""] if self.stacks.get((name, "")) and not found else []
+            yield from ((name, home) for home in found)

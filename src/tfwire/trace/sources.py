@@ -1,0 +1,82 @@
+"""Source text for frames, from one folder that the user names.
+
+A path in a model is only ever compared with the names of the files found under that folder. It is
+never opened, so a model cannot cause anything else to be read.
+"""
+
+from __future__ import annotations
+
+import os
+from itertools import takewhile
+from tokenize import open as open_source
+
+from .stacks import is_framework
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_NOT_THE_USERS = ("site-packages", "dist-packages", "node_modules", "__pycache__")
+
+
+def _parts(path: str) -> list[str]:
+    return path.replace("\\", "/").split("/")
+
+
+def _shared_suffix(one: list[str], other: list[str]) -> int:
+    same = map(str.__eq__, reversed(one), reversed(other))
+    return sum(takewhile(bool, same))
+
+
+class Sources:
+    """Matches each of a model's `paths` to the file under `folder` that ends most like it."""
+
+    def __init__(self, folder: str | os.PathLike[str], paths: Iterable[str]) -> None:
+        root = os.path.realpath(folder)
+        os.scandir(folder).close()  # `os.walk` is silent about a folder that is not there.
+        wanted: dict[str, list[str]] = {}
+        for path in dict.fromkeys(paths):
+            wanted.setdefault(_parts(path)[-1], []).append(path)
+        offers: dict[str, list[tuple[int, bool, str]]] = {}
+        for parent, folders, names in os.walk(root):
+            folders[:] = [name for name in folders if name[0] != "." and name not in _NOT_THE_USERS]
+            for name in wanted.keys() & names:
+                local = os.path.join(parent, name)
+                if os.path.isfile(local) and os.path.realpath(local).startswith(
+                    os.path.join(root, "")
+                ):
+                    _offer(local, root, wanted[name], offers)
+        self._files = {}
+        for path, found in offers.items():
+            found.sort(reverse=True)
+            if (
+                len(found) == 1 or found[0][:2] != found[1][:2]
+            ):  # The wrong line is worse than none.
+                self._files[path] = found[0][2]
+        self._lines: dict[str, list[str]] = {}
+
+    def line(self, path: str, number: int) -> str | None:
+        """The text of one line, stripped, if the folder has it."""
+        if path not in self._files:
+            return None
+        if path not in self._lines:
+            try:
+                with open_source(self._files[path]) as file:
+                    self._lines[path] = list(file)
+            except (OSError, SyntaxError, UnicodeError):
+                self._lines[path] = []
+        lines = self._lines[path]
+        return lines[number - 1].strip() if 1 <= number <= len(lines) else None
+
+
+def _offer(
+    local: str, root: str, paths: list[str], offers: dict[str, list[tuple[int, bool, str]]]
+) -> None:
+    """Offer a local file to those of the same name that it matches best."""
+    parts, inside = _parts(local), len(_parts(os.path.relpath(local, root)))
+    shared = {path: _shared_suffix(parts, _parts(path)) for path in paths}
+    # Packages are full of names like model.py, so there the name alone is not a match.
+    shared = {path: size for path, size in shared.items() if size > 2 or not is_framework(path)}
+    for path, size in shared.items():
+        if size == max(shared.values()):
+            offers.setdefault(path, []).append((size, size >= inside, local))

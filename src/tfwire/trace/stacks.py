@@ -1,0 +1,76 @@
+"""The stacks in a GraphDebugInfo, in either layout, and which of their frames are the user's."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeAlias
+
+    from ..tf.debug_info import GraphDebugInfo
+
+    Key: TypeAlias = tuple[str, str]  # A node's name, and its function's or "".
+
+_FRAMEWORK = re.compile(
+    r"""(?:^|/)(?:site|dist)-packages/
+    | (?:^|/)tensorflow(?:_core|_estimator)?/(?:python|core)/
+    | (?:^|/)(?:tf_)?keras/src/
+    | /lib(?:64)?/python\d[\d.]*t?/ | /python\d*/lib/ | ^<frozen\ # The standard library.
+    | (?:^|/)__autograph_generated_file | /(?:te?mp|T)/tmp\w{8}\.py$  # AutoGraph, new and old.
+    """,
+    re.X | re.I,
+).search
+
+
+@dataclass(slots=True, frozen=True)
+class Frame:
+    """One frame. `func` is empty in the old layout, which does not store it."""
+
+    file: str
+    line: int
+    func: str = ""
+    framework: bool = False
+
+
+def is_framework(path: str) -> bool:
+    """Whether a file is TensorFlow's, Keras's, AutoGraph's, Python's or an installed package's."""
+    return _FRAMEWORK(path.replace("\\", "/")) is not None
+
+
+class Stacks:
+    """Looks stacks up by key. Each is built when first asked for."""
+
+    def __init__(self, info: GraphDebugInfo) -> None:
+        self.files = info.files
+        self._info = info
+        self._is_framework = [is_framework(path) for path in info.files]
+        self._built: dict[int, tuple[Frame, ...]] = {}
+        # By node and then function. As in TensorFlow, `traces` wins and a dangling id is skipped.
+        self.by_node: dict[str, dict[str, GraphDebugInfo.StackTrace]] = {}
+        by_id = info.traces_by_id
+        shared = [(key, by_id[i]) for key, i in info.name_to_trace_id.items() if i in by_id]
+        for key, trace in [*shared, *info.traces.items()]:
+            node, _, function = key.partition("@")
+            self.by_node.setdefault(node, {})[function] = trace
+
+    def get(self, key: Key) -> tuple[Frame, ...]:
+        """The frames of a node, outermost first. Empty if it has none."""
+        trace = self.by_node.get(key[0], {}).get(key[1])
+        if trace is None:
+            return ()
+        if id(trace) not in self._built:
+            by_id = self._info.frames_by_id
+            # Frames stored in place are innermost first, and frames stored by id outermost first.
+            stored = trace.file_line_cols[::-1] or [by_id[i] for i in trace.frame_id if i in by_id]
+            self._built[id(trace)] = tuple(map(self._frame, stored))
+        return self._built[id(trace)]
+
+    def _frame(self, stored: GraphDebugInfo.FileLineCol) -> Frame:
+        index = stored.file_index or 0
+        if not 0 <= index < len(self.files):
+            return Frame("<unknown file>", stored.line or 0, stored.func or "", True)
+        return Frame(
+            self.files[index], stored.line or 0, stored.func or "", self._is_framework[index]
+        )

@@ -1,0 +1,53 @@
+"""Finding the nodes that an error text names."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+# No class admits the bracket that opens its tag, so a long line is searched once.
+_TAG = re.compile(
+    r"""(?:\{\{function_node\ (?P<function>[^{}\n]+)\}\}\ ?)?
+      \{\{(?:colocation_)?node\ (?P<tagged>[^{}\n]+)\}\}
+    | \{\{function_node\ (?P<entry>[^{}\n]+)\}\} | \[Op:(?P<op>[^\[\]\n]+)\]
+    | (?:Detected\ at\ node|^\W*Node:|Caused\ by\ op|Original\ stack\ trace\ for)
+      \ u?'(?P<quoted>[^'\n]{1,1000})'
+    | Detected\ at\ node\ (?P<detected>\S+)
+    | \[\[(?:node|Node:)\ (?P<worded>[^\s\[\]]+)
+    | \[\[(?P<bare>[^\s\[\]{},]+)\]\]
+    """,
+    re.X | re.M,
+)
+_FRAME = re.compile(r'File "([^"\n]{1,1000})", line (\d{1,9})')
+
+
+@dataclass(slots=True)
+class Mentions:
+    """What an error names. `nodes` come surest first, each with its function if given."""
+
+    nodes: dict[tuple[str, str | None], None] = field(default_factory=dict)
+    entries: dict[str, None] = field(default_factory=dict)  # The functions that were being run.
+    lines: set[tuple[str, int]] = field(default_factory=set)  # Frames of the error's own stacks.
+
+
+def parse_error(text: str) -> Mentions:
+    """Every tag in an error or a whole log."""
+    found = Mentions()
+    named: list[tuple[str, str | None]] = []
+    bracketed: list[tuple[str, str | None]] = []
+    for match in _TAG.finditer(text):
+        which = match.lastgroup or ""
+        value = match[which].strip()
+        if which in ("entry", "op"):
+            found.entries[value] = None
+        elif which != "bare":
+            named.append((value, match["function"]))
+        elif not value.lstrip("-").replace(".", "").isdigit():  # That is a printed tensor.
+            # These are the nodes that the failure then reached, so they come last.
+            bracketed.append((value, None))
+    placed = {name for name, function in named if function}
+    for name, function in named + bracketed:
+        if function or name not in placed:
+            found.nodes[name, function] = None
+    found.lines = {(path, int(line)) for path, line in _FRAME.findall(text)}
+    return found

@@ -1,0 +1,212 @@
+"""Tracing nodes and errors to the source lines that made them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from ..errors import printable, quote
+from ..tf.debug_info import GraphDebugInfo
+from .fusion import fused_into
+from .graph import Graph, stem
+from .resolve import Resolver
+from .stacks import Frame, Stacks
+from .tags import Mentions, parse_error
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    from .._message import Message
+    from .stacks import Key
+
+_TENSOR = re.compile(r"\^?(.*?)(?:(?::\w+)?:\d+)?", re.S).fullmatch
+_HOW_TO_SAVE = (
+    "save it with `tf.saved_model.save(model, path, options=tf.saved_model.SaveOptions("
+    "save_debug_info=True))`, or name its debug info with --debug-info"
+)
+
+
+class TraceError(ValueError):
+    """There is no stack to show, and the message says why."""
+
+
+@dataclass(slots=True, frozen=True, kw_only=True)
+class Trace:
+    """The stack that made `node` of `function`, outermost frame first, found by asking for `name`.
+
+    `relation` is "named" for the node itself, "origin" for what it was before optimisation, and
+    "fused" for an op likely fused into it. `candidate` counts the meanings of `name` from 1.
+    """
+
+    name: str
+    node: str
+    function: str
+    op: str | None
+    relation: str
+    candidate: int
+    frames: tuple[Frame, ...]
+
+    @property
+    def location(self) -> Frame | None:
+        """The innermost frame of the user's own code, if the stack has one."""
+        return next((frame for frame in reversed(self.frames) if not frame.framework), None)
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain data, as `tfwire trace --json` prints it."""
+        location = self.location
+        return {
+            "node": self.node,
+            "function": self.function,
+            "location": location and {"file": location.file, "line": location.line},
+            "frames": [{"file": f.file, "line": f.line, "func": f.func} for f in self.frames],
+            "name": self.name,
+            "op": self.op,
+            "relation": self.relation,
+            "candidate": self.candidate,
+        }
+
+
+def graphs_of(model: Any) -> list[Any]:
+    """The GraphDefs of a SavedModel, a GraphDef, or a message with a `graph_def`."""
+    if hasattr(model, "library") and hasattr(model, "node"):
+        return [model]
+    if not hasattr(model, "meta_graphs") and not hasattr(model, "graph_def"):
+        raise TraceError(f"a {type(model).__qualname__} holds no graph or debug info")
+    return [each.graph_def for each in getattr(model, "meta_graphs", [model]) if each.graph_def]
+
+
+class Tracer:
+    """Traces the nodes of a SavedModel, MetaGraphDef, GraphDef or GraphDebugInfo.
+
+    `debug_info` is used in place of any that the model embeds. Neither raises TraceError.
+    """
+
+    def __init__(self, model: Message, debug_info: GraphDebugInfo | None = None) -> None:
+        graphs = [] if isinstance(model, GraphDebugInfo) else graphs_of(model)
+        offered = [debug_info, *([graph.debug_info for graph in graphs] or [model])]
+        usable = (
+            i for i in offered if isinstance(i, GraphDebugInfo) and (i.traces or i.name_to_trace_id)
+        )
+        info = next(usable, None)
+        if info is None:
+            raise TraceError(f"the model has no debug info; {_HOW_TO_SAVE}")
+        self._graph = Graph(graphs)
+        self._stacks = Stacks(info)
+        self._resolver = Resolver(self._graph, self._stacks)
+
+    @property
+    def files(self) -> list[str]:
+        """The source paths that the debug info names."""
+        return self._stacks.files
+
+    def trace(self, name: str) -> list[Trace]:
+        """The stacks for `node`, `node@function` or a tensor, best first. Raises TraceError."""
+        tensor, at, function = name.strip().partition("@")
+        node = _node_of(tensor)
+        return self._traces(node, function if at else None, None) or self._fail([node], name)
+
+    def trace_error(self, text: str) -> list[Trace]:
+        """The stacks of the nodes that an error or a log names, best first. Raises TraceError."""
+        mentions = parse_error(text)
+        found: dict[Key, Trace] = {}
+        for name, function in mentions.nodes or self._callers(mentions.entries):
+            for each in self._traces(_node_of(name), function, mentions):
+                found.setdefault((each.node, each.function), each)
+        if not found and not mentions.nodes:
+            only = f"only {quote(next(iter(mentions.entries)))} and " if mentions.entries else ""
+            raise TraceError(
+                f"the error names {only}no node; paste all of it, with its {{{{node ...}}}} or "
+                "'Detected at node' line"
+            )
+        names = [name for name, _ in mentions.nodes]
+        return list(found.values()) or self._fail(names, names[0])
+
+    def trace_all(self) -> Iterator[Trace]:
+        """The best stack of each node that has one, or each origin's if it was merged."""
+        nodes = [(name, home) for home, names in self._graph.functions.items() for name in names]
+        keys = (
+            sorted((home, name) for name, homes in self._stacks.by_node.items() for home in homes)
+            if not nodes
+            else []
+        )
+        # A top-level node is matched by name alone only where the graph has had its calls inlined.
+        inlined = not any(home and self._stacks.get((name, home)) for name, home in nodes)
+        for key in nodes or [(name, home) for home, name in keys]:
+            origins = self._resolver.recorded(key)
+            if not origins and not key[1] and nodes and (inlined or "/" in key[0]):
+                best = self._resolver.candidates(key[0], None, None)[:1]
+                origins = [each for found in best for each in self._resolver.recorded(found)]
+            for origin in origins:
+                yield self._trace(key[0], origin, "named" if origin == key else "origin", 1)
+
+    def _traces(self, name: str, function: str | None, mentions: Mentions | None) -> list[Trace]:
+        found: dict[Key, Trace] = {}
+        asked = self._graph.node((name, function or ""))
+        is_fused = asked is not None and "Fused" in asked.op and asked.op[0] == "_"
+        for number, key in enumerate(self._resolver.candidates(name, function, mentions), 1):
+            origins = self._resolver.recorded(key)
+            for origin in origins:
+                relation = "named" if origin == key else "origin"
+                found.setdefault(origin, self._trace(name, origin, relation, number))
+            for origin in origins:
+                for fused in fused_into(origin, self._graph, self._stacks, is_fused=is_fused):
+                    for each in self._resolver.recorded(fused):
+                        found.setdefault(each, self._trace(name, each, "fused", number))
+        return list(found.values())
+
+    def _trace(self, name: str, key: Key, relation: str, candidate: int) -> Trace:
+        node = self._graph.node(key)
+        return Trace(
+            name=name,
+            node=key[0],
+            function=key[1],
+            op=node.op if node else None,
+            relation=relation,
+            candidate=candidate,
+            frames=self._stacks.get(key),
+        )
+
+    def _callers(self, functions: Iterable[str]) -> list[tuple[str, str | None]]:
+        """For an error that names only a function: the nodes that call it."""
+        stems = set(map(stem, functions))
+        return [
+            (name, home)
+            for home, calls in self._graph.calls.items()
+            for name, called in calls.items()
+            if self._stacks.get((name, home))
+            and any(stem(each) in stems for names in called.values() for each in names)
+        ]
+
+    def _fail(self, nodes: list[str], shown: str) -> list[Trace]:
+        import difflib
+
+        node = nodes[0][:256]
+        homes = [
+            home for home in self._stacks.by_node.get(node, ()) if self._stacks.get((node, home))
+        ]
+        if not homes and node in self._graph.homes:
+            raise TraceError(
+                f"the node {quote(node)} is in the model, but has no stack in the debug info"
+            )
+        near = [f"{node}@{home}" for home in homes[:5]]
+        if not near:
+            names = {*self._stacks.by_node, *self._graph.homes}
+            last = node.rpartition("/")[2].lower()
+            near = sorted(name for name in names if name.rpartition("/")[2].lower() == last)
+            near = difflib.get_close_matches(node, near, 5, 0) or difflib.get_close_matches(
+                node, names, 5
+            )
+        advice = (
+            f"did you mean {printable(', '.join(near))}?"
+            if near
+            else "is this the model that failed?"
+        )
+        raise TraceError(f"no node is called {printable(shown[:256])}; {advice}")
+
+
+def _node_of(tensor: str) -> str:
+    match = _TENSOR(tensor[:4097])
+    assert match is not None
+    return match[1]
