@@ -63,7 +63,7 @@ def for_whole_message(descriptor: Descriptor) -> Callable[[Any, bytes], bool] | 
         # In ASCII every length is one byte and every string is valid.
         p, end = 0, len(b)
         try:
-            text = b.decode("ascii")
+            text = b[:].decode("ascii")  # A map has no `decode`, but its slice has.
             while p < end:
                 tag = b[p]
                 into = getattr(m, names[tag])

@@ -31,11 +31,11 @@ _DETECTED = {
     "RegisterGraphRequest": "graph_def",
     "CreateWorkerSessionRequest": "server_def",
     "eager.CreateContextRequest": "server_def",
-    "eager.EnqueueRequest": "queue",
+    "eager.EnqueueRequest": "context_id",
 }
 # No other type can tie with these, so clear evidence spares importing the rest.
 _UNMISTAKABLE = ("SavedModel", "GraphDef", "GraphDebugInfo", "ClusterDef")
-_CLEAR = 12
+CLEAR = 12
 
 
 class UnknownTypeError(DecodeError):
@@ -71,10 +71,10 @@ def best_fits(data: bytes, types: Types = ()) -> list[Fit]:
     for name, cls in () if types else _detected_types():
         fit = Fit(data, cls)
         needed = _DETECTED[name].split()
-        if not fit.fits or fit.good < (3 if not fit.whole else 1 if needed else 2):
+        if not fit.fits or fit.good < (2 if fit.whole else 3):
             continue
         if not needed or fit.names.intersection(needed):
-            if name in _UNMISTAKABLE and fit.good >= _CLEAR and not fit.against:
+            if name in _UNMISTAKABLE and fit.good >= CLEAR and not fit.against:
                 return [fit]
             fits.append(fit)
     best = max((fit.score for fit in fits), default=0)

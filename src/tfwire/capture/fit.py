@@ -88,7 +88,9 @@ class Fit:
             self.against += _CONTRADICTION if depth and end - p > 1 else 0
             return
         field = descriptor.by_number.get(number)
-        if field and wire_type == LEN and takes(field, LEN) and p < end:
+        if field and not takes(field, wire_type):
+            self.against += _CONTRADICTION if depth else 0
+        elif field and wire_type == LEN and p < end:
             self._field(field, p, end, depth, may_be_cut=True)
 
     def _field(self, field: Field, start: int, stop: int, depth: int, may_be_cut: bool) -> None:

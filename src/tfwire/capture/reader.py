@@ -12,6 +12,7 @@ from .._decode.salvage import salvage
 from ..errors import DecodeError, quote
 from ..wire import MAX_SIZE, scan
 from .detect import (
+    CLEAR,
     UnknownTypeError,
     best_fits,
     choose_type,
@@ -24,7 +25,17 @@ from .fit import is_well_formed
 from .foreign import name_foreign, name_trailing, refuse_tf_config
 from .framing import FRAMINGS, salvage_frames
 from .inflate import GZIP_MAGIC, inflate
-from .recognize import FIT, FORMS, HEAD, NONSENSE, Reading, looks_like_text, read_as, recognize
+from .recognize import (
+    DAMAGED_FIT,
+    FIT,
+    FORMS,
+    HEAD,
+    NONSENSE,
+    Reading,
+    looks_like_text,
+    read_as,
+    recognize,
+)
 from .source import Source, model_file
 
 TYPE_CHECKING = False
@@ -103,7 +114,8 @@ class Capture:
         head = source.peek(HEAD)
         if may_stream and len(head) == HEAD and not looks_like_text(head):
             reading = read_as("binary", [head], self._types, framing)
-            if reading.framing != "none":
+            in_doubt = reading.framing == "delimited" and reading.quality == DAMAGED_FIT
+            if reading.framing != "none" and not (in_doubt and reading.evidence < CLEAR):
                 self._accept(reading, forced=bool(form or framing))
                 return [source]
         return self._unwrap(source.whole(self._max_size), form, framing)

@@ -49,6 +49,7 @@ class Reading:
     framing: str = "none"
     quality: int = NONSENSE
     score: float = 0.0
+    evidence: int = 0  # How many fields fitted.
     types: Types = ()  # Set by the forms that had to find the type to be read at all.
 
 
@@ -67,6 +68,8 @@ def read_as(form: str, chunks: list[bytes], types: Types, framing: str | None) -
     best = None
     for each in [framing] if framing else ["grpc-web" if is_grpc else "none", "delimited"]:
         reading = _rate(Reading(form, chunks, each), types)
+        if best and best.quality == WELL_FORMED and reading.quality != FIT:
+            continue
         if best is None or (reading.quality, reading.score) > (best.quality, best.score):
             best = reading
         if best.quality == FIT and (best.score == 1 or is_grpc):
@@ -82,7 +85,8 @@ def _rate(reading: Reading, types: Types) -> Reading:
     fits = [fits[0] for data in filled[:2] if (fits := best_fits(data, types))]
     # Almost any bytes start with a plausible length, so a delimited stream needs more to show.
     needed = 2 if reading.framing == "delimited" and not whole else 1
-    if fits and sum(fit.good for fit in fits) >= needed:
+    reading.evidence = sum(fit.good for fit in fits)
+    if reading.evidence >= needed:
         reading.quality = FIT if whole else DAMAGED_FIT
         reading.score = sum(fit.score for fit in fits) / len(filled[:2])
     elif whole and (filled or (messages and reading.framing != "delimited")):
@@ -135,7 +139,9 @@ def recognize(
             break
     if binary and binary.quality == FIT and best and best.quality == FIT:
         raise DecodeError(f"this reads well both as binary and as {best.form}; choose with --from")
-    if binary and binary.quality > (best.quality if best else WELL_FORMED if error else NONSENSE):
+    # Digits are well-formed fields too, so short of a fit only tag 0x0a speaks for binary.
+    to_beat = best.quality if best else WELL_FORMED if error else NONSENSE
+    if binary and binary.quality > to_beat and (binary.quality == FIT or data[:1] == b"\n"):
         return binary
     if error and (best is None or best.quality == NONSENSE):
         raise error

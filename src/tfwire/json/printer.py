@@ -55,7 +55,7 @@ def _layout(cls: Any) -> Layout:
 
 
 @schema_table
-def _key_formatter(kind: Kind) -> Show:
+def _key_formatter(kind: Any) -> Show:
     show = checked(kind, _formatter(kind))
     return show if kind.default == "" else lambda key: '"' + show(key).strip('"') + '"'
 

@@ -54,7 +54,7 @@ def _layout(cls: Any) -> Layout:
 
 
 @schema_table
-def _key_formatter(kind: Kind) -> Show:
+def _key_formatter(kind: Any) -> Show:
     return checked(kind, formatter(kind))
 
 

@@ -1,0 +1,344 @@
+"""Recognising forms, framings, types, and things that are not messages."""
+
+import base64
+import gzip
+import textwrap
+import zlib
+
+import pytest
+
+import tfwire
+from tests.support import (
+    BINARY,
+    DATA,
+    ROOT,
+    VECTORS,
+    assert_same_values,
+    google,
+    read,
+    samples,
+    table,
+)
+from tests.test_framing import framed
+from tfwire import DecodeError, decode, encode
+from tfwire.capture import Capture, UnknownTypeError, detect_type
+from tfwire.tf import (
+    AttrValue,
+    ClusterDef,
+    CreateWorkerSessionRequest,
+    GraphDef,
+    JobDef,
+    NodeDef,
+    SavedModel,
+    TensorProto,
+)
+
+Names = NodeDef.ExperimentalDebugInfo
+RAW = read("grpc/paste/message.pb")
+REQUEST = decode(RAW, CreateWorkerSessionRequest)
+CLUSTER = read("cluster/small.cluster_def.pb")
+WITH_HEADERS = ("tcp_payload.txt", "whole_packet.txt")
+PASTES = [path for path, _ in samples(".txt") if not path.endswith(WITH_HEADERS)]
+
+
+def messages(source, cls=None, **options):
+    with Capture(source, cls, **options) as capture:
+        return list(capture.messages())
+
+
+def as_saved(text):
+    """The ways that a paste reaches a file."""
+    yield text
+    yield text.strip()
+    yield b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n")
+    yield b"\n\n    " + text.replace(b"\n", b"\n\n    ")
+    yield b"\t" + text.replace(b"\n", b" \r\n\t")
+    if text.isascii():
+        yield text.decode().encode("utf-16")
+
+
+def rows(data, offset="{:08x}: ", width=16, spell=lambda row: row.hex(" ", -2), gap="  "):
+    lines = []
+    for at in range(0, len(data), width):
+        row = data[at : at + width]
+        shown = "".join(chr(byte) if 32 <= byte < 127 else "." for byte in row)
+        lines.append(offset.format(at) + spell(row).ljust(len(spell(bytes(width)))) + gap + shown)
+    return "\n".join(lines)
+
+
+SPELT = [
+    RAW.hex().upper(),
+    RAW.hex(" "),
+    RAW.hex("-").upper(),
+    RAW.hex(" ", -2),
+    RAW.hex(" ", -4),
+    "0x" + RAW.hex(),
+    f'"{RAW.hex(":")}",',
+    textwrap.fill(RAW.hex(), 75),
+    textwrap.fill(RAW.hex(" "), 48),
+    textwrap.fill(RAW.hex(":"), 48),
+    " ".join(f"{byte:x}" for byte in RAW),
+    ":".join(f"{byte:x}" for byte in RAW),
+    ",".join(f"{byte:02x}" for byte in RAW),
+    textwrap.fill(", ".join(f"0X{byte:X}" for byte in RAW).join("[]")),
+    "unsigned char m[] = {\n"
+    + textwrap.fill(", ".join(map(hex, RAW)))
+    + "\n};\nunsigned int n = 192;",
+    "".join(f"\\x{byte:02x}" for byte in RAW),
+    base64.urlsafe_b64encode(RAW).decode(),
+    textwrap.fill(base64.b64encode(RAW).decode(), 70, break_on_hyphens=False),
+    base64.b64encode(framed([RAW])).decode().rstrip("="),
+    base64.b64encode(framed([RAW])).decode() + base64.b64encode(framed([], "grpc-web")).decode(),
+    base64.b64encode(gzip.compress(RAW)).decode(),
+    f"({RAW[:50]!r}\n {RAW[50:]!r})",
+    repr(bytearray(RAW)),
+    "I0102 10:00:00.1 7 worker.cc:12] request: " + tfwire.text.encode(AttrValue(s=RAW))[3:],
+    "$ xxd m.pb\n" + rows(RAW),
+    rows(RAW).upper(),
+    rows(RAW, width=32),
+    rows(RAW, offset="\t0x{:04x}:  "),
+    rows(RAW, offset="{:04x}   ", spell=lambda row: row.hex(" "), gap="   "),
+    rows(
+        RAW,
+        offset="{:08X}  ",
+        spell=lambda row: f"{row[:8].hex(' ')}  {row[8:].hex(' ')}",
+        gap="   ",
+    ),
+    tfwire.text.encode(REQUEST),
+    tfwire.json.encode(REQUEST, indent=2),
+]
+
+
+@pytest.mark.parametrize(
+    "text", [*map(read, PASTES), *(each.encode() for each in SPELT)], ids=lambda t: ascii(t[:24])
+)
+def test_pasted_form(text):
+    for saved in as_saved(text):
+        assert messages(saved, CreateWorkerSessionRequest) == [REQUEST]
+        assert messages(saved) == [REQUEST]
+    form = Capture(text).form.partition("+")[0]
+    assert messages(text, form=form) == messages(gzip.compress(text)) == [REQUEST]
+
+
+def test_hexdump_with_repeated_lines_and_with_words():
+    tensor = TensorProto(tensor_content=bytes(64) + b"\1")
+    canonical = (
+        '00000000  22 41 00 00 00 00 00 00  00 00 00 00 00 00 00 00  |"A..............|\n'
+        "00000010  00 00 00 00 00 00 00 00  00 00 00 00 00 00 00 00  |................|\n*\n"
+        "00000040  00 00 01                                          |...|\n00000043\n"
+    )
+    words = (
+        "0000000 4122"
+        + " 0000" * 7
+        + "\n0000010"
+        + " 0000" * 8
+        + "\n*\n0000040 0000 0001\n0000043\n"
+    )
+    assert messages(canonical, TensorProto) == messages(words, TensorProto) == [tensor]
+    with pytest.raises(DecodeError, match="size limit"):
+        messages(canonical.replace("00000040", "7777777777777770"), TensorProto)
+    with pytest.raises(DecodeError, match=r"line 3, .*lines are missing"):
+        messages(canonical.replace("*\n", ""), TensorProto)
+
+
+def test_a_dumps_text_column_is_never_read_as_hex():
+    names = Names(original_node_names=["x" * 14 + "ab cd"])
+    for dump in (
+        rows(encode(names)),
+        rows(encode(names), offset="{:04x}  ", spell=lambda r: r.hex(" "), gap="   "),
+    ):
+        assert messages(dump, Names) == [names]
+
+
+@pytest.mark.parametrize(
+    "spell", [bytes.hex, lambda data: data.hex(":"), lambda data: base64.b64encode(data).decode()]
+)
+def test_many_messages_by_lines_and_commas(spell):
+    jobs = [JobDef(name=name) for name in ("aaaaaaa", "bbbbbbb", "ccccccc")]
+    a, b, c = (spell(encode(job)) for job in jobs)
+    for text in (f"{a}\n{b}\n{c}\n", f"{a},{b}\n\n{c}\n", f"{a},{b},{c}"):
+        assert messages(text, JobDef) == jobs
+
+
+def test_lines_that_only_happen_to_be_messages_are_still_one():
+    names = Names(original_node_names=["n" * 28] * 3)
+    assert messages(textwrap.fill(encode(names).hex(), 60), Names) == [names]
+
+
+@pytest.mark.parametrize(
+    "name", ["ab" * 16, "0a" * 24, "A" * 65, "x: 1 " * 8, "{" * 123, "b'a'" + " " * 30]
+)
+def test_printable_binary_is_not_misread(name):
+    names = Names(original_node_names=[name])
+    assert messages(encode(names), Names) == [names]
+
+
+def test_a_real_ambiguity_is_named():
+    name = 'riginal_node_names: "' + "n" * 89 + '"'
+    with pytest.raises(DecodeError, match="both as binary and as text"):
+        messages(encode(Names(original_node_names=[name])), Names)
+
+
+@pytest.mark.parametrize(
+    "vector", [v for v in VECTORS if v["hex"]], ids=lambda vector: vector["name"]
+)
+def test_recognition_changes_no_vectors_outcome(vector):
+    data = bytes.fromhex(vector["hex"])
+    for source in (data, data.hex()):
+        if vector["expect"] == "ok":
+            (m,) = messages(source, vector["type"])
+            assert encode(m, deterministic=True).hex() == vector["canonical"]
+        elif vector["name"] != "tag/text_format":
+            with pytest.raises(DecodeError):
+                messages(source, vector["type"])
+
+
+@pytest.mark.parametrize("row", table("grpc/methods.tsv"), ids=lambda row: row["path"])
+@pytest.mark.parametrize("side", ["request", "response"])
+def test_captured_frames(row, side):
+    data = read(f"grpc/frames/{row['path'].rpartition('.')[2].replace('/', '.')}.{side}.grpc")
+    ours = messages(data, row[side])
+    assert len(ours) == int(row[f"{side} frames"])
+    for m in ours:
+        size = int.from_bytes(data[1:5], "big")
+        payload = zlib.decompress(data[5 : 5 + size], 47) if data[0] else data[5 : 5 + size]
+        assert_same_values(m, google(row[side]).FromString(payload))
+        data = data[5 + size :]
+    raw = framed(map(encode, ours))
+    by_path = messages(raw, row["path"])
+    assert [m for m in by_path if encode(m)] == [m for m in ours if encode(m)]
+    if any(map(encode, ours)):
+        assert messages(framed(map(encode, ours), "delimited"), row[side]) == ours
+
+
+@pytest.mark.parametrize("framing", ["grpc", "grpc-web", "delimited"])
+@pytest.mark.parametrize("times", [1, 3, 2000])
+def test_framing_is_recognised(framing, times):
+    data = framed([b"", *[CLUSTER] * times], framing)
+    capture = Capture(data)
+    assert list(capture.messages()) == [ClusterDef(), *[decode(CLUSTER, ClusterDef)] * times]
+    assert (capture.framing, capture.size) == (framing, len(data))
+    with pytest.raises(DecodeError, match=r"frame at offset \d+ declares"):
+        messages(data[:-3], ClusterDef)
+
+
+@pytest.mark.parametrize("framing", ["grpc", "delimited"])
+def test_a_frame_larger_than_the_sample(framing):
+    data = read("mobilenetv2/debug/saved_model_debug_info.pb")
+    assert [encode(m) for m in messages(framed([data] * 2, framing))] == [data] * 2
+
+
+@pytest.mark.parametrize(("path", "name"), BINARY + samples(".pbtxt"))
+def test_type_is_detected(path, name):
+    assert tfwire.describe(Capture(read(path)).message_type).full_name == name
+    if not path.endswith(".pbtxt"):
+        cut = Capture(read(path)[: len(read(path)) * 2 // 3])
+        assert tfwire.describe(cut.message_type).full_name == name
+
+
+@pytest.mark.parametrize(
+    "method", ["CreateSession", "RegisterGraph", "CreateWorkerSession", "CreateContext"]
+)
+def test_requests_are_detected(method):
+    (path,) = DATA.glob(f"grpc/frames/*.{method}.request.grpc")
+    assert {type(m).__name__ for m in messages(path)} == {method + "Request"}
+
+
+def test_other_messages_are_not_taken_for_a_detected_type():
+    for path, name in samples(".grpc"):
+        try:
+            assert tfwire.describe(Capture(read(path)).message_type).full_name == name
+        except UnknownTypeError:
+            continue
+
+
+def test_a_tie_is_named():
+    with pytest.raises(UnknownTypeError) as caught:
+        detect_type(encode(ClusterDef(job=[JobDef(name="ps")])))
+    assert caught.value.candidates[:2] == ["tensorflow.GraphDef", "tensorflow.ClusterDef"]
+    with pytest.raises(UnknownTypeError, match="MetaGraphDef or"):
+        messages("graph_def { node { name: 'a' } }")
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        "GraphDef",
+        "SavedModel",
+        "MetaGraphDef",
+        "GraphDebugInfo",
+        "ClusterDef",
+        "ServerDef",
+        "ConfigProto",
+    ],
+)
+def test_a_wrong_type_is_refused_with_the_right_one(wrong):
+    for path, name in BINARY + samples("small.cluster_def.pbtxt", "server_def.pbtxt"):
+        if name != f"tensorflow.{wrong}":
+            with pytest.raises(DecodeError, match=f"fits {name}"):
+                messages(read(path), wrong)
+
+
+def test_force_uses_the_type_anyway():
+    data = bytes.fromhex("0801120d120b0a090a016112044e6f4f70")
+    assert messages(data, GraphDef, force=True) == [decode(data, GraphDef)]
+
+
+@pytest.mark.parametrize("cls", [None, SavedModel])
+@pytest.mark.parametrize(
+    ("data", "named"),
+    [
+        (b"", "empty"),
+        (b"\xef\xbb\xbf \r\n", "empty"),
+        (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n", "Git LFS"),
+        (b"\n\n<!DOCTYPE html>\n<html></html>", "HTML"),
+        (b"\x1c\0\0\0TFL3\x14\0\x20\0", "TFLite"),
+        (b"\x89HDF\r\n\x1a\n\0\0", "HDF5"),
+        (b"PK\3\4\x14\0\0\0metadata.json", ".keras"),
+        (b'model_checkpoint_path: "ckpt-1"\n', "checkpoint"),
+        (b"\0\0\6\x08\1\x1a\2\x08\1" + bytes.fromhex("57fb808b247547db"), "checkpoint"),
+        ((ROOT / "docs/examples/loopback.pcap").read_bytes(), "tshark -r"),
+        (b"\n\r\r\n\x1c\0\0\0M<+\x1a\1\0", "pcap"),
+        (read("grpc/paste/tshark_fields_tcp_payload.txt"), "HTTP/2"),
+        (read("grpc/paste/tshark_x_whole_packet.txt"), "headers"),
+        (b"HTTP/1.1 200 OK\r\n\r\n\x08\1", "HTTP"),
+        (bytes(100000), "zero bytes"),
+        (gzip.compress(bytes(100000)), "zero bytes"),
+        (read("tiny/saved_model.pb") + b"\n", "a newline was added"),
+        (read("tiny/saved_model.pb") + b"\r\n", "a newline was added"),
+        (read("tiny/saved_model.pb") + bytes(7), "zero bytes follow"),
+        (read("tiny/saved_model.pb")[:9000], "cut off"),
+        (gzip.compress(read("tiny/saved_model.pb"))[:2000], "cut off"),
+        (read("tiny/saved_model.pb").hex().encode()[:-1], "odd number"),
+        (read("cluster/small.tf_config.json"), "TF_CONFIG"),
+        (b"Dear reader, this is a letter.\n", "this is text"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_not_a_message_is_named(data, named, cls):
+    with pytest.raises(DecodeError, match=named):
+        messages(data, cls)
+
+
+def test_an_empty_message_can_be_asked_for():
+    assert messages(b"", ClusterDef, form="binary") == [ClusterDef()]
+
+
+def test_salvage_reaches_through_a_cut_frame_and_a_cut_gzip():
+    graph = read("graphs/tiny_frozen.pb")
+    whole = decode(graph, GraphDef)
+    for data in (
+        framed([graph]),
+        framed([graph], compression="gzip"),
+        gzip.compress(graph),
+        gzip.compress(framed([graph])),
+    ):
+        ((m, error),) = Capture(data[: len(data) // 2]).salvage()
+        assert error and len(m.node) > 10 and m.node[:-1] == whole.node[: len(m.node) - 1]
+
+
+def test_a_fault_in_text_of_no_given_type_is_placed():
+    with pytest.raises(
+        DecodeError, match=r"read as tensorflow.GraphDef: line 2, column 8: .*'name'"
+    ):
+        messages("node { op: 'A' }\nnode { nmae: 'a' }")

@@ -1,0 +1,130 @@
+import json
+
+import pytest
+
+from tests.support import DATA, read, read_json, run
+from tfwire import DecodeError, decode, encode
+from tfwire.cluster import Cluster, find, from_spec, from_tf_config, to_spec
+from tfwire.tf import ClusterDef, ConfigProto, CreateSessionRequest, JobDef, ServerDef
+
+
+@pytest.mark.parametrize("name", ["small", "large", "sparse", "ipv6", "empty_job"])
+def test_matches_tensorflow(name):
+    config, path = (
+        read_json(f"cluster/{name}.tf_config.json"),
+        DATA / f"cluster/{name}.tf_config.json",
+    )
+    cluster = decode(read(f"cluster/{name}.cluster_def.pb"), ClusterDef)
+    assert from_spec(config["cluster"]) == from_spec(to_spec(cluster)) == cluster
+    assert run("cluster", "--json", stdin=encode(cluster)).documents == [
+        {"cluster": config["cluster"]}
+    ]
+    checked = run("cluster", path, "--json", "--check")
+    assert (checked.status, checked.documents) == (0, [config])
+    assert run("encode", path, "--type", "ClusterDef").raw == encode(cluster, deterministic=True)
+
+
+def test_captured_requests():
+    found = []
+    for method in ("WorkerService.CreateWorkerSession", "EagerService.CreateContext"):
+        found += run("cluster", DATA / f"grpc/frames/{method}.request.grpc", "--json").documents
+    assert found == [
+        {
+            "cluster": {job: list(tasks.values()) for job, tasks in each["cluster"].items()},
+            "task": {"type": each["job_name"], "index": each["task_index"]},
+        }
+        for each in read_json("grpc/expected.json")
+    ]
+
+
+def test_spec():
+    jobs = [JobDef(name="w", tasks={0: "old"}), JobDef(name="w", tasks={1: "b", 0: "a"})]
+    jobs += [JobDef(name="e"), JobDef(name="s", tasks={3: "c"})]
+    assert list(to_spec(ClusterDef(job=jobs)).items()) == [
+        ("e", {}),
+        ("s", {3: "c"}),
+        ("w", ["a", "b"]),
+    ]
+
+
+def test_found_at_any_depth_and_once():
+    cluster = from_spec({"w": ["a:1"]})
+    config = ConfigProto(cluster_def=cluster)
+    assert find(CreateSessionRequest(config=config)) == [Cluster(cluster_def=cluster)]
+    server = ServerDef(cluster=cluster, job_name="w", default_session_config=config)
+    assert find(server) == [Cluster(cluster_def=cluster, job_name="w")]
+    assert "no cluster" in run("cluster", DATA / "tiny").err
+
+
+def test_table():
+    assert run("cluster", DATA / "cluster/empty_job.tf_config.json").out == (
+        "job     task  address\n"
+        "ps         -  (no tasks)\n"
+        "worker     0  worker0.example.com:2222  <- this task\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("jobs", "task", "problem"),
+    [
+        ('"w": [""]', "w", "empty address"),
+        ('"w": ["host"]', "w", "no valid host:port"),
+        ('"w": ["host:"]', "w", "no valid host:port"),
+        ('"w": ["host:99999"]', "w", "no valid host:port"),
+        ('"w": ["[::1]"]', "w", "no valid host:port"),
+        ('"w": ["2001:db8::1"]', "w", "no valid host:port"),
+        ('"p": ["a:1"], "w": ["A:1"]', "w", "is repeated: p task 0 and w task 0"),
+        ('"w": ["a:1"], "w": ["b:1"]', "w", "job name 'w' is repeated"),
+        ('"w": {"1": "a:1"}', "w", "w has no task 0"),
+        ('"w": ["a:1"]', "chief", "'chief' is missing"),
+        ('"w": ["[::1]:1", "grpc://a:1"]', "evaluator", None),
+    ],
+)
+def test_problems(jobs, task, problem):
+    text = f'{{"cluster": {{{jobs}}}, "task": {{"type": "{task}", "index": 0}}}}'
+    checked = run("cluster", "--check", stdin=text)
+    assert (checked.status, checked.err.count("\n")) == ((1, 1) if problem else (0, 0))
+    assert (problem or "") in checked.err and run("cluster", stdin=text).status == 0
+
+
+def test_tf_config_as_people_keep_it():
+    config = {"rpc_layer": "grpc+verbs", "task": {"index": 1, "trial": "7", "type": "job"}}
+    config["cluster"] = {"job": ["a:1", "b:1"]}
+    text = json.dumps(config, indent=1)
+    for saved in (
+        text,
+        f"export TF_CONFIG='{text}'\n",
+        "\ufeff" + text.replace("\n", "\r\n"),
+        text.encode("utf-16"),
+    ):
+        assert run("cluster", "--json", stdin=saved).documents == [config]
+    server = decode(run("encode", "--type", "ServerDef", stdin=text).raw, ServerDef)
+    assert (server.job_name, server.task_index, server.protocol) == ("job", 1, "grpc+verbs")
+
+
+def test_the_json_of_a_server_def_is_no_tf_config():
+    as_json = run("decode", DATA / "cluster/server_def.pb", "--json").out
+    assert (
+        run("cluster", stdin=as_json).out
+        == run("cluster", DATA / "cluster/server_def.pb").out
+        != ""
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ('{"cluster": {"w": "a:1"}}', "cluster.w: expected a list or dict"),
+        ('{"cluster": {"w": [5]}}', r"cluster.w\[0\]: expected an address"),
+        ('{"cluster": {"w": {"x": "a"}}}', "expected a task's index"),
+        ('{"cluster": {"w": {"1": "a", "01": "b"}}}', "given twice"),
+        ('{"cluster": {}, "task": [1]}', "task: expected"),
+        ('{"task": {}}', "needs an object"),
+        ('{"cluster": {\n,}}', "line 2, column 1"),
+        ('{"cluster": ' + "[" * 100000, "nested too deeply"),
+    ],
+    ids=range(8),
+)
+def test_bad_tf_config(text, reason):
+    with pytest.raises(DecodeError, match=reason):
+        from_tf_config(text)
