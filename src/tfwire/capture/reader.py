@@ -147,7 +147,7 @@ class Capture:
         self._accept(reading, forced=bool(form == "binary" or framing))
         # With a type given, what opens as field 1 does is left to the decoder to explain.
         unexplained = reading.quality == NONSENSE and not (self._given and data[:1] == b"\n")
-        if unexplained and not form and reading.form == "binary" and looks_like_text(data[:4096]):
+        if unexplained and not form and reading.form == "binary" and _is_ascii_text(data):
             raise DecodeError(
                 "this is text, but not hex, base64, an escaped string, text format or JSON; "
                 "name its form with --from to see where it departs from that"
@@ -277,6 +277,8 @@ class Capture:
         where = (
             [f"message {payload.number}"] if payload.number > 1 or self.framing != "none" else []
         )
+        if self.form not in ("binary", "text", "json"):
+            where.insert(0, f"in the {self.form}")
         if cls and not self._given:
             where.append(f"read as {name_of(cls)}")
         error.context = ", ".join(where)
@@ -300,6 +302,10 @@ def _as_stream(source: Any) -> Any:
     if isinstance(source, str):
         return BytesIO(source.encode("utf-8", "surrogateescape"))
     return source if hasattr(source, "read") and not hasattr(source, "rfind") else BytesIO(source)
+
+
+def _is_ascii_text(data: bytes) -> bool:
+    return looks_like_text(data[:4096]) and data[:64].removeprefix(b"\xef\xbb\xbf").isascii()
 
 
 def _is_blank(data: bytes) -> bool:

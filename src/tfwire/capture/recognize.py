@@ -147,7 +147,13 @@ def recognize(
         raise error
     if best is None and form:
         raise DecodeError(f"the input is not {form}")
-    if best is None or (best.form == "base64" and best.quality == NONSENSE and not form):
+    is_prose = (
+        best
+        and best.form == "base64"
+        and not form
+        and " " in text.strip()[:60].partition("\n")[0].strip()
+    )
+    if best is None or (best.quality == NONSENSE and is_prose):
         return read_as("binary", [data], types, framing)
     return best
 

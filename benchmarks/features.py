@@ -1,0 +1,111 @@
+"""Every feature at two sizes, through the library and the command line. Growth should be linear."""
+
+import base64
+import gzip
+import io
+import tempfile
+from collections import deque
+from pathlib import Path
+
+import tfwire
+from tfwire import cluster, info, tf, trace
+from tfwire.capture import Capture, write_frames
+from tfwire.capture.dump import dump
+
+from . import processes, workloads
+from .report import Row, progress
+from .worker import timed
+
+
+def _xxd(data):
+    rows = (f"{at:08x}: {data[at : at + 16].hex(' ', -2):39}  ." for at in range(0, len(data), 16))
+    return "\n".join(rows).encode()
+
+
+def _framed(messages, framing):
+    stream = io.BytesIO()
+    write_frames(stream, messages, framing)
+    return stream.getvalue()
+
+
+def cases(scale):
+    """By name: `(bytes, library call, command or None)`."""
+    shapes = workloads.wide(scale)
+    data = shapes["unique nodes"][1]
+    graph = tfwire.decode(data, tf.GraphDef)
+    jobs = [tf.JobDef(name=f"j{i}", tasks={0: f"host{i}:1"}) for i in range(1000 * scale)]
+    small = [tfwire.encode(tf.ClusterDef(job=[job])) for job in jobs]
+    builder = trace.DebugInfoBuilder()
+    for line, node in enumerate(graph.node):
+        builder.add(node.name, [("main.py", 1, "main"), ("model.py", line, "build")])
+    traced = data + tfwire.encode(tf.GraphDef(debug_info=builder.build()))
+
+    def read(source):
+        deque(Capture(source).messages(), 0)
+
+    spelt = {
+        "binary": data,
+        "hex": data.hex().encode(),
+        "spaced hex": data.hex(" ").encode(),
+        "xxd": _xxd(data),
+        "base64": base64.encodebytes(data),
+        "escaped": repr(data).encode(),
+        "gzip": gzip.compress(data),
+        "text": tfwire.text.encode(graph).encode(),
+        "JSON": tfwire.json.encode(graph).encode(),
+        "tshark lines": "\n".join(each.hex() for each in small).encode(),
+        "gRPC stream": _framed(small, "grpc"),
+        "delimited stream": _framed(small, "delimited"),
+    }
+    found = {f"read {name}": (source, read, "decode") for name, source in spelt.items()}
+    for name, (cls, source) in list(shapes.items())[1:]:
+        found[name] = (
+            source,
+            lambda b, cls=cls: tfwire.encode(tfwire.decode(b, cls)),
+            f"decode -t {cls.__qualname__}",
+        )
+    return found | {
+        "dump": (data, lambda b: deque(map(str, dump(b, tf.GraphDef)), 0), "dump"),
+        "dump, no schema": (data, lambda b: deque(map(str, dump(b)), 0), "dump --raw"),
+        "salvage": (data[:-3], lambda b: tfwire.salvage(b, tf.GraphDef), None),
+        "encode": (
+            spelt["text"],
+            lambda b: tfwire.encode(tfwire.text.decode(b, tf.GraphDef)),
+            "encode",
+        ),
+        "info": (data, lambda b: info.summarize(Capture(b)), "info"),
+        "trace all": (traced, lambda b: list(trace.load(b).trace_all()), "trace"),
+        "cluster": (
+            b"".join(small),
+            lambda b: [c.problems() for c in cluster.find_in(Capture(b))],
+            "cluster",
+        ),
+    }
+
+
+def measure(settings):
+    sizes = {"1x": cases(1), "10x": cases(10)} if settings.rounds > 1 else {"1x": cases(1)}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "input")
+        processes.run(["-m", "tfwire", "info", workloads.MODEL], folder)
+        for name in sizes["1x"]:
+            progress(f"features: {name}")
+            for label, found in sizes.items():
+                data, call, command = found[name]
+                seconds = [timed(call, data, 1) for _ in range(min(3, settings.rounds))]
+                yield Row("features", name, "library", label, seconds, size=len(data))
+                if command:
+                    path.write_bytes(data)
+                    arguments = ["-m", "tfwire", *command.split(), path]
+                    runs = [
+                        processes.run(arguments, folder) for _ in range(min(2, settings.rounds))
+                    ]
+                    yield Row(
+                        "features",
+                        name,
+                        "command",
+                        label,
+                        [run[1] for run in runs],
+                        runs[0][2],
+                        len(data),
+                    )

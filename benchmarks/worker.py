@@ -1,0 +1,111 @@
+"""One runtime in a process of its own, since two backends of one library cannot share a process."""
+
+import gc
+import multiprocessing
+import re
+import time
+from functools import cache
+from pathlib import Path
+
+import tfwire
+
+from .runtimes import RUNTIMES
+
+SPELLINGS = {"text": tfwire.text, "JSON": tfwire.json}
+
+
+def timed(call, argument, times):
+    """Seconds a call. Collecting and freeing what it made are part of its cost, so both are inside."""
+    gc.collect()
+    start = time.perf_counter()
+    for _ in range(times):
+        kept = [call(argument)]
+    del kept
+    return (time.perf_counter() - start) / times
+
+
+def _kilobytes(key):
+    return int(re.search(rf"{key}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+
+class Session:
+    """What a worker does. Each public method is a request."""
+
+    def __init__(self, runtime):
+        self.adapter = cache(RUNTIMES[runtime])
+
+    def load(self, cls, data):
+        """Take a workload, and check that the runtime gets it right. Returns its operations."""
+        self.cls, self.data, self.operations = cls, data, self.adapter(cls)
+        self.check(self.operations["decode"](data))
+        return list(self.operations)
+
+    def check(self, theirs):
+        if tfwire.decode(self.operations["encode"](theirs), self.cls) != tfwire.decode(
+            self.data, self.cls
+        ):
+            raise NotImplementedError("its output is wrong")
+
+    def prepare(self, operation, seconds):
+        """Choose an operation, and how many calls fill `seconds`."""
+        verb, _, spelling = operation.partition(" ")
+        self.call, self.argument = self.operations[operation], self.data
+        if verb in ("encode", "print"):
+            self.argument = self.operations["decode"](self.data)
+        if verb == "parse":
+            self.argument = SPELLINGS[spelling].encode(tfwire.decode(self.data, self.cls))
+            self.check(self.call(self.argument))
+        if verb == "print":
+            self.check(self.operations[f"parse {spelling}"](self.call(self.argument)))
+        self.times = 1
+        while (taken := timed(self.call, self.argument, self.times) * self.times) < seconds / 2:
+            self.times = max(self.times * 2, int(self.times * seconds / taken))
+
+    def sample(self):
+        return timed(self.call, self.argument, self.times)
+
+    def memory(self, cls, data):
+        """Peak bytes a decode, from the resident size, which counts native memory too. Linux only."""
+        decode = self.adapter(cls)["decode"]
+        decode(b"")
+        copies = max(1, (4 << 20) // (len(data) + 200) // (1 if len(data) < 100_000 else 4))
+        Path("/proc/self/clear_refs").write_text("5")
+        before = _kilobytes("VmRSS")
+        kept = [decode(data) for _ in range(copies)]
+        return (_kilobytes("VmHWM") - before) * 1024 // len(kept)
+
+
+def _serve(runtime, pipe):
+    session = Session(runtime)
+    while request := pipe.recv():
+        try:
+            pipe.send(getattr(session, request[0])(*request[1:]))
+        except Exception as error:  # A peer may fail in any way; that is its result.
+            pipe.send(Skipped("not installed" if isinstance(error, ImportError) else f"{error}"))
+
+
+class Skipped(Exception):
+    """Why a runtime has no figure."""
+
+
+class Worker:
+    def __init__(self, runtime):
+        context = multiprocessing.get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        self.process = context.Process(target=_serve, args=(runtime, theirs), daemon=True)
+        self.process.start()
+        theirs.close()
+
+    def ask(self, *request):
+        self.pipe.send(request)
+        answer = self.pipe.recv()
+        if isinstance(answer, Skipped):
+            raise answer
+        return answer
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.process.terminate()
+        self.process.join()
