@@ -91,21 +91,13 @@ def measure(settings):
         for name in sizes["1x"]:
             progress(f"features: {name}")
             for label, found in sizes.items():
-                data, call, command = found[name]
+                data, call, _ = found[name]
                 seconds = [timed(call, data, 1) for _ in range(min(3, settings.rounds))]
                 yield Row("features", name, "library", label, seconds, size=len(data))
+            for label, found in sizes.items():
+                data, _, command = found[name]
                 if command:
                     path.write_bytes(data)
                     arguments = ["-m", "tfwire", *command.split(), path]
-                    runs = [
-                        processes.run(arguments, folder) for _ in range(min(2, settings.rounds))
-                    ]
-                    yield Row(
-                        "features",
-                        name,
-                        "command",
-                        label,
-                        [run[1] for run in runs],
-                        runs[0][2],
-                        len(data),
-                    )
+                    _, seconds, peak = processes.run(arguments, folder)
+                    yield Row("features", name, "command", label, [seconds], peak, len(data))

@@ -96,6 +96,7 @@ SPELT = [
     "$ xxd m.pb\n" + rows(RAW),
     rows(RAW).upper(),
     rows(RAW, width=32),
+    rows(RAW, width=256),
     rows(RAW, offset="\t0x{:04x}:  "),
     rows(RAW, offset="{:04x}   ", spell=lambda row: row.hex(" "), gap="   "),
     rows(

@@ -137,7 +137,7 @@ def test_deeper_than_the_stack(write):
 def test_size_limit(monkeypatch):
     monkeypatch.setattr(tfwire._encode, "MAX_SIZE", 4)
     with pytest.raises(EncodeError, match="size limit"):
-        encode(JobDef(name="abc"))
+        encode(NodeDef(name="abc"))
 
 
 class Word(str, enum.Enum):

@@ -17,7 +17,7 @@ EXPECTED = {
     "text format in": ("decode --json", 0, '{"node":[{"name":"a","op":"NoOp"}]}'),
     "Git LFS": ("decode", 1, "Git LFS pointer"),
     "model file reported": ("decode", 1, "node[0] at offset 0 declares 9 bytes and 7 remain"),
-    "wish: offset": ("decode --salvage", 1, '"a"\ntfwire: original_node_names[1] at offset 3 declares 5 bytes and 3 remain (2 short)'),
+    "wish: offset": ("decode --salvage", 1, 'original_node_names[1] at offset 3 declares 5 bytes and 3 remain (2 short)'),
     "tag wider": ("decode", 1, "offset 0"),
     "capture still has": ("decode --json", 0, '{"job":[{"name":"ps","tasks":{"0":"h:1"}}]}'),
     "gRPC-Web": ("decode", 0, "trailer: grpc-status:0"),
@@ -64,6 +64,7 @@ def test_refused_as_a_bare_message(start):
 
 
 def test_values():
+    assert tfwire.salvage(*row("wish: offset"))[0].original_node_names == ["a"]
     assert decode(*row("packed numbers")).frame_id == [1, 2, 3]
     assert encode(decode(*row("negative int32"))) == row("negative int32")[0]
     assert encode(decode(*row("wish: stable")), deterministic=True).endswith(b"b:1")

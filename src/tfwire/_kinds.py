@@ -63,6 +63,8 @@ class Integer(Kind):
         self.high = self.low + self.mask
 
     def check(self, value: Any) -> int:
+        if type(value) is int and self.low <= value <= self.high:
+            return value
         if value.__class__ is bool or not hasattr(value, "__index__"):
             raise self._wrong_type(value, "an int")
         try:

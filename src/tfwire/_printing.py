@@ -9,7 +9,7 @@ from ._descriptor import Descriptor, Field
 from ._encode import encode
 from ._encode.loop import CONTAINERS, checked_unknown
 from ._formats import ANY
-from ._kinds import Enum, Integer, Kind, String
+from ._kinds import BYTES, Enum, Integer, Kind, String
 from .errors import EncodeError
 from .wire import LEN, MAX_DEPTH, VARINT, decode_varint
 
@@ -44,13 +44,22 @@ def checked(kind: Kind, show: Show) -> Show:
         return lambda value: (
             show(value) if type(value) is str and value.isascii() else show_any(value)
         )
+    if kind is BYTES:
+        return lambda value: show(value if type(value) is bytes else kind.encode(value))
     if not isinstance(kind, Integer):
         return show_any
     own = kind.enum if isinstance(kind, Enum) else type(kind.default)
     low, high = kind.low, kind.high
-    return lambda value: (
-        show(value) if type(value) is own and low <= value <= high else show_any(value)
-    )
+    small = {
+        value: show(value) for value in map(kind.decode, range(128 * (kind.wire_type == VARINT)))
+    }
+
+    def show_integer(value: Any) -> str:
+        if type(value) is not own:
+            return show_any(value)
+        return small.get(value) or (show(value) if low <= value <= high else show_any(value))
+
+    return show_integer
 
 
 class Layout:

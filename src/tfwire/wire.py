@@ -195,11 +195,14 @@ def skip_field(data: Buffer, offset: int, end: int, max_depth: int = MAX_DEPTH) 
         at += 1
     elif not 7 < tag < 128:
         at = end
-    if at < end and (size := data[at]) < 128:
-        if tag & 7 == VARINT:
-            return at + 1
-        if tag & 7 == LEN and at + size < end:
-            return at + size + 1
+    if tag & 7 == VARINT:
+        last = at + 10 if at + 10 < end else end
+        while at < last:
+            at += 1
+            if data[at - 1] < 128:
+                return at
+    elif tag & 7 == LEN and at < end and (size := data[at]) < 128 and at + size < end:
+        return at + size + 1
     return decode_field(data, offset, end, max_depth).end
 
 

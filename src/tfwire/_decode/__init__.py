@@ -6,8 +6,10 @@ from collections import defaultdict
 from functools import partial
 
 from .._collector import pause, resume
+from .._text_shape import LEVELS
 from ..errors import DecodeError
 from ..wire import MAX_DEPTH, MAX_SIZE, check_size
+from .ascii import ascii_reader
 from .loop import finish, read
 from .plan import Plan, full_plan, partial_plan
 
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 _SHALLOW = 256  # Too few bytes to nest deeper than Python's stack allows.
 _REPETITIVE = 2048
 _WORTH_A_VIEW = 16384
-_PLANS: dict[Any, Plan] = {}
+_READERS: dict[Any, tuple[Plan, Any]] = {}
 
 
 def decode(
@@ -41,24 +43,29 @@ def decode(
     `only` lists the dotted paths to read, such as `node.name`. The rest, unknown fields included,
     is stepped over, neither copied nor looked into.
     """
+    m: M
     try:
-        plan = _PLANS[message_type]
+        plan, read_ascii = _READERS[message_type]
     except (KeyError, TypeError):
-        plan = _PLANS[message_type] = plan_for(message_type, None)
+        plan, read_ascii = _READERS[message_type] = (
+            plan_for(message_type, None),
+            ascii_reader(message_type),
+        )
+    if type(data) is not bytes:
+        data = sliceable(data, max_size, copy=only is None)
+        read_ascii = read_ascii if type(data) is bytes else None
+    size = len(data)
     if only is not None:
         plan = plan_for(message_type, only)
-    if data.__class__ is not bytes:
-        data = sliceable(data, max_size, copy=only is None)
-    size = len(data)
+    elif read_ascii and size <= max_size and max_depth >= LEVELS and data.isascii():
+        m = read_ascii(data, data.decode(), 0, size)
+        if m is not None:
+            return m
     if size > max_size or max_depth < 0:
         check_limits(size, max_size, max_depth)
-    m: M = plan.cls()
-    if plan.whole:
-        if plan.whole(m, data):
-            return m
-        m = plan.cls()
+    m = plan.cls()
     if size < _SHALLOW:
-        read(m, plan, data, 0, size, max_depth, None)
+        read(m, plan, data, 0, size, max_depth, None)  # type: ignore[arg-type]
     else:
         merge_bytes(m, plan, data, 0, size, max_depth, False)
     return m

@@ -33,6 +33,11 @@ class _Layout:
             (names.index(f.attribute), f) for f in fields if f.message or not f.singular
         ]
 
+    def values_of(self, model: Any) -> list[Any]:
+        *values, unknown = self.values(model)
+        values[0] = bytes(unknown)  # It may still be growing, as a bytearray.
+        return values
+
     def with_defaults(self, defaults: tuple[Any, ...]) -> Callable[[Any], None]:
         return FunctionType(self.code, self.init.__globals__, None, defaults, self.init.__closure__)
 
@@ -50,10 +55,10 @@ def copier(model: Any) -> Callable[[], Any]:
     """A function that returns a new message equal to `model` each time."""
     cls: Any = type(model)
     layout = _layout(cls)
-    *values, unknown = layout.values(model)
-    values[0] = bytes(unknown)
+    values = layout.values_of(model)
     fresh = []
     lists = []
+    flat_lists = []
     for index, field in layout.mutable:
         value = values[index]
         values[index] = layout.defaults[index]
@@ -63,10 +68,12 @@ def copier(model: Any) -> Callable[[], Any]:
             fresh.append((field.attribute, copier(value)))
         elif not field.message:
             fresh.append((field.attribute, value.copy))
-        elif field.repeated:
+        elif not field.repeated:
+            fresh.append((field.attribute, _dict_copier(value)))
+        elif _layout(field.message).mutable:
             lists.append((field.attribute, list(map(copier, value))))
         else:
-            fresh.append((field.attribute, _dict_copier(value)))
+            flat_lists.append((field.attribute, field.message, list(map(_flat_filler, value))))
     fill = layout.with_defaults(tuple(values))
 
     def copy_flat() -> Any:
@@ -83,9 +90,20 @@ def copier(model: Any) -> Callable[[], Any]:
             into = getattr(m, name)
             for make in makers:
                 into.append(make())
+        for name, element, fillers in flat_lists:
+            into = getattr(m, name)
+            for fill_element in fillers:
+                each = _new(element)
+                fill_element(each)
+                into.append(each)
         return m
 
-    return copy if fresh or lists else copy_flat
+    return copy if fresh or lists or flat_lists else copy_flat
+
+
+def _flat_filler(model: Any) -> Callable[[Any], None]:
+    layout = _layout(type(model))
+    return layout.with_defaults(tuple(layout.values_of(model)))
 
 
 def _dict_copier(models: dict[Any, Any]) -> Callable[[], Any]:

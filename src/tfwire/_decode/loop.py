@@ -127,7 +127,10 @@ def read(
             else:
                 p = skip_field(b, start, end, depth)
                 if op == UNKNOWN:
-                    while p < end and b[p] < 128 and table[b[p]] is plan.other:
+                    while p + 1 < end:  # Take all the unknown fields that follow, too.
+                        n = b[p] if b[p] < 128 else b[p] + (b[p + 1] << 7) - 128
+                        if n in plan.rows or n >= 16384:
+                            break
                         p = skip_field(b, p, end, depth)
                     _keep_unknown(m, b[start:p], memo)
     except DecodeError as error:

@@ -12,7 +12,6 @@ from . import loop, runs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any, TypeAlias
 
     Row: TypeAlias = tuple[int, str, Any, tuple[str, ...]]
@@ -32,7 +31,6 @@ class Plan:
         "other",
         "rows",
         "table",
-        "whole",
     )
 
     def __init__(
@@ -50,9 +48,6 @@ class Plan:
         self.other: Row = (loop.UNKNOWN if only is None else loop.DROP, "", None, ())
         self.rows: dict[int, Row] = {}  # By tag, for the general loop.
         self.table: list[Row] = []  # By one-byte tag, with direct paths in front.
-        self.whole: Callable[[Any, bytes], bool] | None = None
-        if direct and only is None:
-            self.whole = runs.for_whole_message(descriptor)
 
     def build(self) -> list[Row]:
         rows = {}

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from ..errors import EncodeError, quote
 from ..wire import MAX_SIZE
+from .ascii import ascii_rows, write_ascii
 from .cycle import find_cycle
 from .loop import write
 from .plan import Plan, plan_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from .._message import Message
 
-_PLANS: dict[type, Plan] = {}
+_WRITERS: dict[type, tuple[Plan, list[Any]]] = {}
 
 
 def encode(m: Message, *, deterministic: bool = False) -> bytes:
@@ -21,12 +24,20 @@ def encode(m: Message, *, deterministic: bool = False) -> bytes:
     Maps are written in dict order, so what a standard writer wrote comes back byte for byte.
     `deterministic` sorts their keys.
     """
-    plan = _PLANS.get(m.__class__)
-    if plan is None or deterministic:
-        if not hasattr(m.__class__, "__descriptor__"):
-            raise EncodeError(f"expected a message, got {quote(m)}")
-        _PLANS[m.__class__] = plan_for(m.__class__, False, True)
-        plan = plan_for(m.__class__, bool(deterministic), True)
+    try:
+        plan, rows = _WRITERS[type(m)]
+    except KeyError:
+        if not hasattr(type(m), "__descriptor__"):
+            raise EncodeError(f"expected a message, got {quote(m)}") from None
+        plan = plan_for(type(m), False, True)
+        plan, rows = _WRITERS[type(m)] = plan, ascii_rows(plan)
+    if deterministic:
+        plan = plan_for(type(m), True, True)
+    elif rows:
+        try:
+            return write_ascii(m, rows).encode("ascii")
+        except (LookupError, TypeError, UnicodeEncodeError):
+            pass
     try:
         out = write(m, plan, 0, {})
     except RecursionError:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     # Lives for one call. Direct paths keep what they have written in it.
     Memo: TypeAlias = dict[Any, str]
 
-MANY, MESSAGE, STRING, VARINT, BYTES, OTHER = range(6)
+MANY, MESSAGE, STRING, VARINT, BYTES = range(5)
 
 CHAR = [chr(n) for n in range(256)]
 CONTAINERS: dict[type, Any] = {list: (list, tuple), dict: dict}

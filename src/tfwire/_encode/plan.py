@@ -50,9 +50,12 @@ class Plan:
             return loop.STRING, str
         if field.kind is BYTES:
             return loop.BYTES, bytes
-        if field.enum or field.kind.is_plain or field.kind is BOOL:
-            return loop.VARINT, field.enum or type(field.kind.default)
-        return loop.OTHER, None
+        return loop.VARINT, self.small_type(field)
+
+    @staticmethod
+    def small_type(field: Field) -> type | None:
+        """The type whose values from 0 to 127 are the field's whole payload, if there is one."""
+        return field.enum or (int if field.kind.is_plain else bool if field.kind is BOOL else None)
 
     def child(self, field: Field) -> Plan | None:
         """The plan for the messages that `field` holds, if it holds any."""

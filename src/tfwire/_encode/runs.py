@@ -9,9 +9,9 @@ from __future__ import annotations
 import marshal
 from operator import attrgetter
 
-from .._kinds import INT32, INT64, Enum, Fixed, String
+from .._kinds import INT32, INT64, Fixed, String
 from ..errors import EncodeError, quote
-from ..wire import LEN
+from ..wire import LEN, MAX_DEPTH
 from .loop import CHAR, head, scalar, write
 
 TYPE_CHECKING = False
@@ -41,21 +41,19 @@ def for_field(field: Field, plan: Plan) -> Run:
         if child:
             return _flat_messages(heads, child) or _messages(heads, child)
         if field.packed:
-            return _packed(heads, field.kind)
-        return _strings(heads, field.kind) if isinstance(field.kind, String) else no_run
+            return _packed(heads, field.kind, plan.small_type(field))
+        return _strings(heads) if isinstance(field.kind, String) else no_run
     assert field.key is not None
     if child:
         return _entries_of_messages(heads, *plan.entry_heads(field), field.key, child)
     if field.key.is_plain and isinstance(field.kind, String):
         return _entries_int_to_string(heads, plan.entry_heads(field)[1])
     if isinstance(field.key, String) and isinstance(field.kind, Fixed):
-        return _entries_string_to_fixed(heads, *plan.entry_heads(field), field.key, field.kind)
+        return _entries_string_to_fixed(heads, *plan.entry_heads(field), field.kind)
     return no_run
 
 
-def _packed(heads: list[str], kind: Kind) -> Run:
-    small = type(kind.default) if kind.is_plain or isinstance(kind, Enum) else None
-
+def _packed(heads: list[str], kind: Kind, small: type | None) -> Run:
     def run(values: Any, depth: int, memo: Memo) -> str:
         if small and len(values) < 16:  # Strides, axes and the like.
             out = heads[len(values)]
@@ -71,31 +69,35 @@ def _packed(heads: list[str], kind: Kind) -> Run:
     return run
 
 
-def _strings(heads: list[str], kind: Kind) -> Run:
+def _strings(heads: list[str]) -> Run:
     short = heads[:128]
+    as_bytes = [each.encode("latin-1") for each in short]
 
     def run(values: Any, depth: int, memo: Memo) -> str:
-        parts = []
         try:
-            for value in values:
-                parts.append(short[len(value)])
-                parts.append(value)
+            if len(values) < 16:
+                parts = []
+                for value in values:
+                    parts.append(short[len(value)])
+                    parts.append(value)
+            else:
+                parts = [*values, *values]
+                parts[::2] = [short[len(value)] for value in values]
+                parts[1::2] = values
             out = "".join(parts)
             if out.isascii():
                 return out
-        except IndexError:
+        except (IndexError, TypeError):
             pass
-        except TypeError:
-            return ""
-        parts.clear()
+        raw = []
         try:
             for value in map(str.encode, values):
                 size = len(value)
-                parts.append(heads[size] if size < 128 else head(heads, size))
-                parts.append(value.decode("latin-1"))
+                raw.append(as_bytes[size] if size < 128 else head(heads, size).encode("latin-1"))
+                raw.append(value)
         except (TypeError, UnicodeEncodeError):
             return ""
-        return "".join(parts)
+        return b"".join(raw).decode("latin-1")
 
     return run
 
@@ -187,26 +189,27 @@ def _entries_int_to_string(heads: list[str], value_heads: list[str]) -> Run:
     # By the value's length: all that comes before a key of one byte, or of two.
     before_one = [heads[size + 4] + "\x08" for size in range(123)]
     before_two = [heads[size + 5] + "\x08" for size in range(123)]
+    low_byte = CHAR[128:] * 128
 
     def run(entries: Any, depth: int, memo: Memo) -> str:
         parts = []
         try:
+            if not "".join(entries.values()).isascii():
+                return ""
             for key, value in entries.items():
-                if type(key) is not int or key < 0 or type(value) is not str or not value.isascii():
-                    return ""
                 size = len(value)
+                if type(key) is not int or key < 0:
+                    return ""
                 if key < 128:
                     parts.append(before_one[size])
                     parts.append(CHAR[key])
-                elif key < 16384:
-                    parts.append(before_two[size])
-                    parts.append(CHAR[key & 127 | 128])
-                    parts.append(CHAR[key >> 7])
                 else:
-                    return ""
+                    parts.append(before_two[size])
+                    parts.append(low_byte[key])
+                    parts.append(CHAR[key >> 7])
                 parts.append(value_heads[size])
                 parts.append(value)
-        except IndexError:
+        except (IndexError, TypeError):
             return ""
         return "".join(parts)
 
@@ -214,29 +217,28 @@ def _entries_int_to_string(heads: list[str], value_heads: list[str]) -> Run:
 
 
 def _entries_string_to_fixed(
-    heads: list[str], key_heads: list[str], value_heads: list[str], key_kind: Kind, kind: Fixed
+    heads: list[str], key_heads: list[str], value_heads: list[str], kind: Fixed
 ) -> Run:
     tail = 1 + kind.size
-    before = [heads[size + 2 + tail] + key_heads[size] for size in range(126 - tail)]
-    longest = len(before)
 
     def run(entries: Any, depth: int, memo: Memo) -> str:
-        if set(map(type, entries.values())) != {int} or set(map(type, entries)) != {str}:
+        keys, values = list(entries), list(entries.values())
+        if list(map(type, values)).count(int) < len(values):
             return ""
-        parts = []
         try:
-            # The values are ids, and many keys share each one.
-            written = {value: scalar(value, kind, value_heads) for value in set(entries.values())}
-            for key, value in entries.items():
-                if len(key) < longest and key.isascii():
-                    parts.append(before[len(key)])
-                else:
-                    key = scalar(key, key_kind, key_heads)
-                    parts.append(head(heads, len(key) + tail))
-                parts.append(key)
-                parts.append(written[value])
-        except EncodeError:
+            if not "".join(keys).isascii():
+                keys = [key.encode().decode("latin-1") for key in keys]
+            # Keys have few lengths, and values are ids that many keys share.
+            sizes = list(map(len, keys))
+            before = {size: head(key_heads, size) for size in set(sizes)}
+            before = {n: head(heads, len(inner) + n + tail) + inner for n, inner in before.items()}
+            after = {value: scalar(value, kind, value_heads) for value in set(values)}
+        except (TypeError, ValueError):
             return ""
+        parts = keys * 3
+        parts[::3] = [before[size] for size in sizes]
+        parts[1::3] = keys
+        parts[2::3] = [after[value] for value in values]
         return "".join(parts)
 
     return run
@@ -245,19 +247,22 @@ def _entries_string_to_fixed(
 def _entries_of_messages(
     heads: list[str], key_heads: list[str], value_heads: list[str], key_kind: Kind, child: Plan
 ) -> Run:
-    text_keys = key_kind.wire_type == LEN
+    key_type = str if key_kind.wire_type == LEN else int if key_kind.is_plain else None
+    write_value = _one_member(child)
 
     def run(entries: Any, depth: int, memo: Memo) -> str:
         parts = []
         for key, value in entries.items():
             try:
-                body = write(value, child, depth + 1, memo)
+                body = write_value(value, child, depth + 1, memo)
             except EncodeError as error:
                 error.prepend(f"[{quote(key)}]")
                 raise
             size = len(body)
-            if text_keys and type(key) is str and len(key) < 128 and key.isascii():
+            if type(key) is key_type is str and len(key) < 128 and key.isascii():
                 key = key_heads[len(key)] + key
+            elif type(key) is key_type is int and 0 <= key < 2**31:
+                key = head(key_heads, key)
             else:
                 try:
                     key = scalar(key, key_kind, key_heads)
@@ -271,3 +276,45 @@ def _entries_of_messages(
         return "".join(parts)
 
     return run
+
+
+def _one_member(plan: Plan) -> Callable[[Any, Plan, int, Memo], str]:
+    """A stand-in for `write`, for a message that is one oneof and nothing else, such as an attr."""
+    fields, cls = plan.descriptor.fields, plan.cls
+    if len(plan.descriptor.oneofs) != 1 or not all(field.oneof for field in fields):
+        return write
+    names = [field.attribute for field in fields]
+    rows = {
+        f.attribute: (f.name, f.kind, plan.child(f), plan.small_type(f), plan.heads(f))
+        for f in fields
+    }
+
+    def write_member(m: Any, plan: Plan, depth: int, memo: Memo) -> str:
+        if type(m) is not cls or m.unknown_fields != b"" or depth == MAX_DEPTH:
+            return write(m, plan, depth, memo)
+        chosen = ""
+        for name in names:
+            if getattr(m, name) is not None:
+                if chosen:
+                    return write(m, plan, depth, memo)
+                chosen = name
+        if not chosen:
+            return ""
+        value = getattr(m, chosen)
+        name, kind, child, small, heads = rows[chosen]
+        if type(value) is small and 0 <= value < 128:
+            return heads[value]  # type: ignore[no-any-return]
+        if child is None:
+            try:
+                return scalar(value, kind, heads)
+            except EncodeError:
+                return write(m, plan, depth, memo)
+        try:
+            body = write(value, child, depth + 1, memo)
+        except EncodeError as error:
+            error.prepend(name)
+            raise
+        size = len(body)
+        return (heads[size] if size < 128 else head(heads, size)) + body
+
+    return write_member

@@ -74,11 +74,15 @@ def best_fits(data: bytes, types: Types = ()) -> list[Fit]:
         if not fit.fits or fit.good < (2 if fit.whole else 3):
             continue
         if not needed or fit.names.intersection(needed):
-            if name in _UNMISTAKABLE and fit.good >= CLEAR and not fit.against:
+            if is_unmistakable(fit):
                 return [fit]
             fits.append(fit)
     best = max((fit.score for fit in fits), default=0)
     return [fit for fit in fits if fit.score == best]
+
+
+def is_unmistakable(fit: Fit) -> bool:
+    return describe(fit.cls).name in _UNMISTAKABLE and fit.good >= CLEAR and not fit.against
 
 
 def detect_type(data: bytes) -> type[Message]:
@@ -110,8 +114,9 @@ def choose_type(data: bytes, types: Types) -> type[Message]:
 def refuse_misfit(data: bytes, cls: type[Message]) -> None:
     """Raise DecodeError if `data` plainly does not fit `cls` and does fit another type."""
     fit = Fit(data, cls)
-    if fit.against and fit.score < 0.6:
-        others = [name_of(other.cls) for other in best_fits(data) if other.good > 2]
+    if fit.against and not fit.fits:
+        better = [other for other in best_fits(data) if other.score > fit.score + 0.2]
+        others = [name_of(other.cls) for other in better if other.good > 2]
         if others:
             raise DecodeError(
                 f"this does not fit {name_of(cls)}, and it fits {' or '.join(others)}"

@@ -60,6 +60,8 @@ class Fit:
                 break
             try:
                 if times.get(data[p], 0) >= _ELEMENTS_WEIGHED and data[p] < 128:
+                    if self.against > 4 * _CONTRADICTION and not self.fits:
+                        break
                     p = skip_field(data, p, end)
                     continue
                 found = decode_field(data, p, end)
@@ -94,7 +96,9 @@ class Fit:
             self._field(field, p, end, depth, may_be_cut=True)
 
     def _field(self, field: Field, start: int, stop: int, depth: int, may_be_cut: bool) -> None:
-        if inner := field.inner:
+        if self.good > _FIELDS_WEIGHED:  # Enough is known; looking inside may cost an import.
+            good = True
+        elif inner := field.inner:
             good = depth == _DEEPEST or self._message(inner, start, stop, depth + 1, may_be_cut)
             good = good or may_be_cut
         else:

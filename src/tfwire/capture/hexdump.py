@@ -10,11 +10,12 @@ from ..wire import check_size
 _OFFSET = r"[ \t]*(?:0x)?([0-9a-f]{4,16})"
 # Groups have one space between them. Without a colon, there may be two after the eighth byte.
 _ROW = re.compile(
-    _OFFSET
-    + r"(?::\s+((?:[0-9a-f]{2,32} ?)+?)|\s+((?:\w\w ){8} \w\w(?: \w\w){0,7}|(?:[0-9a-f]{2,4} ?)+?))"
-    r"(?:\s\s|\t|\s\||\s*$)",
-    re.I | re.A,
+    _OFFSET + r"(?::\s+([0-9a-f]+(?: [0-9a-f]+)*)"
+    r"|\s+((?:[0-9a-f]{2} ){8}(?: [0-9a-f]{2}){1,8}|[0-9a-f]{2,4}(?: [0-9a-f]{2,4})*))"
+    r"(?:\s\s|\t|\s\||\s?$)",
+    re.I,
 ).match
+_LONGEST_LINE = 2048
 _END = re.compile(_OFFSET + r"\s*", re.I).fullmatch
 _FIRST = re.compile(
     r"^[ \t]*(?:0x)?[0-9a-f]{4,16}(?::\s|\s\s|\t|(?<=\w{7}) )\s*[0-9a-f]{2}", re.I | re.M
@@ -30,8 +31,8 @@ def read_dump(text: str, max_size: int) -> list[bytes] | None:
     base = total = 0
     row, repeats, is_words = b"", False, False
     skipped = text.count("\n", 0, first.start())  # A prompt, or a title.
-    for number, line in enumerate(text[first.start() :].splitlines(), skipped + 1):
-        match = _END(line) or _ROW(line[:400])
+    for number, line in enumerate(text[first.start() :].split("\n"), skipped + 1):
+        match = len(line) <= _LONGEST_LINE and (_END(line) or _ROW(line))
         if not match:
             repeats |= line.strip() == "*"
             if line.strip() in ("", "*") or line.rstrip().endswith(":"):

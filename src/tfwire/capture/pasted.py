@@ -102,23 +102,25 @@ def _unbase64(text: str) -> bytes:
 
 def read_escaped(text: str) -> Readings:
     """Python's `b'...'` and C's strings, with any label or brackets around them."""
+    if "\\" not in text and not re.match(r"""[^"']*\b[bB]["']""", text):
+        return []
+    is_bare = text.lstrip().startswith("\\")
     text = hide_escaped_quotes(text)
     strings = list(_QUOTED.finditer(text))
-    if "\\" not in text and not (strings and text[: strings[0].start()].endswith(("b", "B"))):
-        return []
-    if text.lstrip().startswith("\\") or not (strings or '"' in text or "'" in text):
+    if is_bare or not (strings or '"' in text or "'" in text):
         return [[_unescape("".join(line.strip() for line in text.splitlines()), text, 0)]]
     if not strings:
         raise error_in_text("the string does not end on its line", text, len(text.rstrip()))
     if "\n" in text[: strings[0].start()].strip() or text[strings[-1].end() :].strip("]),; \t\r\n"):
         return []
+    is_list = text.lstrip().startswith("[")
     messages: list[list[bytes]] = [[]]
     for before, string in zip([None, *strings], strings, strict=False):
         between = text[before.end() : string.start()] if before else ""
         if not _BETWEEN_STRINGS(between):
             return []
         # Adjoining strings are one, but TensorFlow separates a tensor's elements with spaces.
-        if "," in between or (before and text.lstrip().startswith("[")):
+        if "," in between or (before and is_list):
             messages.append([])
         messages[-1].append(_unescape(string[0][1:-1], text, string.start()))
     return [[b"".join(parts) for parts in messages]]

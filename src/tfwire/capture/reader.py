@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass
 from io import BytesIO
 from itertools import chain
@@ -112,7 +113,7 @@ class Capture:
                 self.framing, self.is_live = framing, True
                 return [source]
         head = source.peek(HEAD)
-        if may_stream and len(head) == HEAD and not looks_like_text(head):
+        if may_stream and len(head) == HEAD and not looks_like_text(head) and framing != "none":
             reading = read_as("binary", [head], self._types, framing)
             in_doubt = reading.framing == "delimited" and reading.quality == DAMAGED_FIT
             if reading.framing != "none" and not (in_doubt and reading.evidence < CLEAR):
@@ -123,7 +124,7 @@ class Capture:
     def _unwrap(self, data: bytes, form: str | None, framing: str | None) -> list[bytes]:
         layers: list[str] = []
         for _ in range(_MOST_LAYERS):
-            if form != "binary" and (not len(data) or (len(data) < 64 and _is_blank(data))):
+            if form != "binary" and _is_blank(data):
                 raise self._damage or DecodeError("the input is empty")
             if form in (None, "json") and looks_like_text(data[:4096]):
                 refuse_tf_config(data)
@@ -159,7 +160,9 @@ class Capture:
             self._refuse_foreign(reading.chunks[0])
         self.framing = reading.framing
         if reading.types:
-            self._types, self._force = reading.types, True
+            self._types = reading.types
+            # What was parsed as a type, or was one message that clearly fitted it, needs no check.
+            self._force |= reading.form in ("text", "json") or self.framing == "none"
 
     def _refuse_foreign(self, data: bytes) -> None:
         if what := name_foreign(data[:HEAD], data[-8:], self.path or ""):
@@ -309,7 +312,7 @@ def _is_ascii_text(data: bytes) -> bool:
 
 
 def _is_blank(data: bytes) -> bool:
-    return not data.removeprefix(b"\xef\xbb\xbf").strip() or data in (b"\xff\xfe", b"\xfe\xff")
+    return re.fullmatch(rb"(?:\xef\xbb\xbf)?[ \t\r\n]*|\xff\xfe|\xfe\xff", data) is not None
 
 
 def _likely_cause(error: DecodeError, data: bytes) -> str:

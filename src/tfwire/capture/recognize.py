@@ -12,7 +12,7 @@ from itertools import islice
 
 from ..errors import DecodeError
 from ..wire import MAX_SIZE
-from .detect import best_fits, parse_as_some_type
+from .detect import CLEAR, best_fits, is_unmistakable, parse_as_some_type
 from .fit import is_well_formed
 from .framing import raw_frames
 from .inflate import GZIP_MAGIC, inflate_start
@@ -29,7 +29,7 @@ HEAD = 1 << 16
 # How good a reading is.
 NONSENSE, WELL_FORMED, DAMAGED_FIT, FIT = range(4)
 
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]").search
+_CONTROL = re.compile(rb"[\x00-\x08\x0b\x0e-\x1f]").search
 _OPENING = re.compile(
     r"""(?P<json>\{\s*(?:"|\}|$))
     | [A-Za-z_]\w*\s*(?:[:{<]|\[\s*[{<])  # A field of the text format,
@@ -50,7 +50,7 @@ class Reading:
     quality: int = NONSENSE
     score: float = 0.0
     evidence: int = 0  # How many fields fitted.
-    types: Types = ()  # Set by the forms that had to find the type to be read at all.
+    types: Types = ()  # Set where finding the reading left no doubt of the type.
 
 
 def looks_like_text(head: bytes) -> bool:
@@ -72,7 +72,7 @@ def read_as(form: str, chunks: list[bytes], types: Types, framing: str | None) -
             continue
         if best is None or (reading.quality, reading.score) > (best.quality, best.score):
             best = reading
-        if best.quality == FIT and (best.score == 1 or is_grpc):
+        if best.evidence >= CLEAR or (best.quality == FIT and (best.score == 1 or is_grpc)):
             break
     assert best is not None
     return best
@@ -85,6 +85,8 @@ def _rate(reading: Reading, types: Types) -> Reading:
     fits = [fits[0] for data in filled[:2] if (fits := best_fits(data, types))]
     # Almost any bytes start with a plausible length, so a delimited stream needs more to show.
     needed = 2 if reading.framing == "delimited" and not whole else 1
+    if not types and len(fits) == len(filled) == 1 and is_unmistakable(fits[0]):
+        reading.types = [fits[0].cls]
     reading.evidence = sum(fit.good for fit in fits)
     if reading.evidence >= needed:
         reading.quality = FIT if whole else DAMAGED_FIT
@@ -135,13 +137,15 @@ def recognize(
         except DecodeError as fault:
             # A fault in the likelier form says more than nonsense from a less likely one.
             error = error or (fault if best is None else None)
-        if best and best.quality == FIT:
+        # Hex is valid base64 too, but real base64 of any length is never all hex digits.
+        if best and (best.quality == FIT or (name == "hex" and (best.quality or len(text) > 16))):
             break
     if binary and binary.quality == FIT and best and best.quality == FIT:
         raise DecodeError(f"this reads well both as binary and as {best.form}; choose with --from")
-    # Digits are well-formed fields too, so short of a fit only tag 0x0a speaks for binary.
+    # Digits are well-formed fields too, so short of a fit that alone does not make hex binary.
     to_beat = best.quality if best else WELL_FORMED if error else NONSENSE
-    if binary and binary.quality > to_beat and (binary.quality == FIT or data[:1] == b"\n"):
+    speaks_for_binary = data[:1] in b"\t\n\r" or (best and best.form == "base64" and not form)
+    if binary and binary.quality > to_beat and (binary.quality == FIT or speaks_for_binary):
         return binary
     if error and (best is None or best.quality == NONSENSE):
         raise error

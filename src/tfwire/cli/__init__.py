@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
+from contextlib import suppress
 
 from ..errors import DecodeError
 from . import commands
@@ -47,9 +49,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run() -> None:
     """The entry point of the installed command."""
-    status = main()
+    # A command makes many objects and little garbage, so collections would find nothing.
+    gc.set_threshold(1_000_000)
     try:
-        sys.stdout.flush()
-    except OSError:  # Said already. Python would try the same bytes again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    sys.exit(status)
+        status = main()
+    except SystemExit as stop:  # From argparse.
+        status = int(stop.code or 0)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):
+            stream.flush()
+    # Spares freeing every message one by one, and a second failure to write what `main` reported.
+    os._exit(status)

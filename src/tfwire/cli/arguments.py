@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import sys
+from functools import partial
 
 from .. import __version__
 from ..capture import FORMS, FRAMINGS
@@ -12,6 +14,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
+
+# With a width of its own, argparse does not import `shutil` to ask for one.
+_FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=100)
 
 _COMMANDS = {
     "decode": (
@@ -54,7 +59,7 @@ def _add_command(commands: Any, name: str) -> None:
         help=summary,
         description=summary[0].upper() + summary[1:] + ".",
         epilog="examples:\n" + "".join(f"  {example}\n" for example in examples),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=_FORMATTER,
     )
 
     def add(*names: str, on: str = name, **options: Any) -> None:
@@ -102,11 +107,14 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         prog="tfwire",
         description="Read, write and explain TensorFlow's protobuf messages.",
         epilog="examples:\n" + "".join(f"  {each[1]}\n" for each in _COMMANDS.values()),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=_FORMATTER,
     )
     parser.add_argument("--version", action="version", version=f"tfwire {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name in _COMMANDS:
+    argv = sys.argv[1:] if argv is None else argv
+    for name in (
+        argv[:1] if argv and argv[0] in _COMMANDS else _COMMANDS
+    ):  # Each takes time to build.
         _add_command(commands, name)
     args, extra = parser.parse_known_args(argv)
     # argparse gives up on positional arguments once an option has come between them.

@@ -71,8 +71,12 @@ class Printer:
         found = layout.set_fields(m, depth)
         if layout.is_any:
             return self.any(m, depth)
-        members = []
         beyond_json = m.unknown_fields
+        if len(found) == 1 and not beyond_json:  # Most messages of a graph: an attr, an axis.
+            (field, label, show), value = found[0]
+            if field.singular and not field.message and type(field.kind) is not Float:
+                return f"{{{label}{show(value)}}}"
+        members = []
         for (field, label, show), value in found:
             if cls := field.message:
                 child = _layout(cls)

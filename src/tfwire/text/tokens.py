@@ -21,6 +21,15 @@ _TOKEN = re.compile(
 )
 
 
+def _batches(text: str, start: int, end: int) -> Iterator[list[str]]:
+    if end - start < 2 * _BLOCK:
+        yield _TOKEN.findall(text, start, end)
+        return
+    matches = _TOKEN.finditer(text, start, end)  # One very long line: slower, in bounded memory.
+    while tokens := [match[0] for match in islice(matches, _BLOCK // 8)]:
+        yield tokens
+
+
 class Tokens:
     """`take()` gives the next token, and "" for ever after the last."""
 
@@ -36,12 +45,12 @@ class Tokens:
         text, start = self._text, 0
         while start < len(text):
             end = text.find("\n", start + _BLOCK) + 1 or len(text)
-            tokens = _TOKEN.findall(text, start, end)
-            if text.find("#", start, end) >= 0:
-                tokens = [token for token in tokens if token[0] != "#"]
-            self._found += len(tokens)
-            self._block = iter(tokens)
-            yield self._block
+            has_comments = text.find("#", start, end) >= 0
+            for tokens in _batches(text, start, end):
+                kept = [token for token in tokens if token[0] != "#"] if has_comments else tokens
+                self._found += len(kept)
+                self._block = iter(kept)
+                yield self._block
             start = end
         self._found += 1
         yield repeat("")

@@ -10,7 +10,7 @@ _TAG = re.compile(
     r"""(?:\{\{function_node\ (?P<function>[^{}\n]+)\}\}\ ?)?
       \{\{(?:colocation_)?node\ (?P<tagged>[^{}\n]+)\}\}
     | \{\{function_node\ (?P<entry>[^{}\n]+)\}\} | \[Op:(?P<op>[^\[\]\n]+)\]
-    | (?:Detected\ at\ node|^\W*Node:|Caused\ by\ op|Original\ stack\ trace\ for)
+    | (?:Detected\ at\ node|\bNode:|Caused\ by\ op|Original\ stack\ trace\ for)
       \ u?'(?P<quoted>[^'\n]{1,1000})'
     | Detected\ at\ node\ (?P<detected>\S+)
     | \[\[(?:node|Node:)\ (?P<worded>[^\s\[\]]+)

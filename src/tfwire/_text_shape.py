@@ -1,0 +1,36 @@
+"""Which types hold only text. Whole messages of them have a direct path in each direction."""
+
+from __future__ import annotations
+
+from ._descriptor import Descriptor, Field, describe
+from ._kinds import String
+
+LEVELS = 2  # The deepest that such a type goes: a list of messages, and their map entries.
+
+STRINGS, ONE_STRING, ENTRIES, MESSAGES = range(4)
+
+
+def text_shapes(descriptor: Descriptor, nested: bool = False) -> list[tuple[Field, int]]:
+    """The shape of each field, or nothing if any has another.
+
+    ENTRIES map integers to strings. MESSAGES have only the other three shapes.
+    """
+    shapes = []
+    for field in descriptor.fields:
+        is_text = isinstance(field.kind, String) and not field.has_presence
+        if field.number > 15:
+            return []
+        if is_text and (not field.key or field.key.is_plain):
+            shapes.append(
+                (field, ENTRIES if field.key else STRINGS if field.repeated else ONE_STRING)
+            )
+        elif (
+            field.repeated
+            and field.message
+            and not nested
+            and text_shapes(describe(field.message), True)
+        ):
+            shapes.append((field, MESSAGES))
+        else:
+            return []
+    return shapes

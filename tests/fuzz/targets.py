@@ -1,0 +1,147 @@
+"""A fuzz target for each parser, and seeds for it. A target raises only if tfwire is at fault."""
+
+from contextlib import suppress
+
+from google.protobuf.message import DecodeError as GoogleError
+
+import tfwire
+from tests.support import BINARY, DATA, VECTORS, google, read, samples
+from tfwire import DecodeError, decode, encode, info, tf, trace
+from tfwire.capture import Capture, read_frames, salvage_frames
+from tfwire.capture.dump import dump
+from tfwire.cluster import from_tf_config
+
+TYPES = [tf.GraphDef, tf.NodeDef, tf.AttrValue, tf.TensorProto, tf.GraphDebugInfo, tf.ClusterDef]
+TYPES += [tf.GraphDebugInfo.StackTrace, tf.NodeDef.ExperimentalDebugInfo, tf.ServerDef, tf.JobDef]
+TYPES += [tf.MetaGraphDef, tf.Any, tf.FunctionDef, tf.StructuredValue, tf.ConfigProto]
+TRACERS = [trace.load(DATA / "tiny"), trace.load(DATA / "graphs/tiny_cse.pb", DATA / "tiny")]
+LIMIT = 1 << 20
+
+
+def _typed(data):
+    """The first byte picks the type."""
+    return TYPES[data[0] % len(TYPES) if data else 0], data[1:]
+
+
+def agree_with_upb(data, cls):
+    """The message, or None if both refuse it."""
+    try:
+        theirs = google(cls).FromString(data)
+    except GoogleError:
+        theirs = None
+    try:
+        m = decode(data, cls)
+    except DecodeError:
+        m = None
+    assert (m is None) == (theirs is None), (cls, data.hex())
+    return m
+
+
+def wire(data):
+    cls, data = _typed(data)
+    m = agree_with_upb(data, cls)
+    salvaged, error = tfwire.salvage(data, cls)
+    assert (m is None) == (error is not None) == any(line.damage for line in list(dump(data, cls)))
+    assert all(str(line).isprintable() for line in dump(data))
+    again = encode(salvaged)
+    assert decode(again, cls) == salvaged
+    for spelling in (tfwire.text, tfwire.json):
+        assert encode(spelling.decode(spelling.encode(salvaged), cls)) == again
+
+
+def _spelt(spelling, data):
+    cls, data = _typed(data)
+    try:
+        m = spelling.decode(data, cls)
+    except DecodeError as error:
+        assert str(error).isprintable()
+    else:
+        assert spelling.decode(spelling.encode(m), cls) == m == decode(encode(m), cls)
+
+
+def text(data):
+    _spelt(tfwire.text, data)
+
+
+def json(data):
+    _spelt(tfwire.json, data)
+    with suppress(DecodeError):
+        cluster = from_tf_config(data[1:])
+        assert cluster.table() and cluster.to_tf_config() and cluster.problems() is not None
+
+
+def pasted(data):
+    cls, rest = _typed(data)
+    with suppress(DecodeError):
+        list(Capture(rest, cls, max_size=LIMIT).salvage())
+    with suppress(DecodeError):
+        info.format_summary(info.summarize(Capture(rest, max_size=LIMIT)))
+
+
+def framing(data):
+    for name in ("grpc", "grpc-web", "delimited"):
+        frames = list(salvage_frames(data, name, max_size=LIMIT))
+        assert all(len(frame.data) <= LIMIT for frame in frames)
+        try:
+            assert list(read_frames(data, name, max_size=LIMIT)) == frames
+        except DecodeError:
+            assert frames[-1].damage
+
+
+def tags(data):
+    for tracer in TRACERS:
+        for find in (tracer.trace, tracer.trace_error):
+            with suppress(trace.TraceError):
+                shown = trace.format_traces(find(data.decode("utf-8", "surrogateescape")))
+                assert shown.replace("\n", "").isprintable()
+
+
+def real_messages():
+    """`(class, bytes)` of every distinct message under 8 KB in the samples, at any depth."""
+    found = {}
+
+    def visit(m):
+        data = encode(m)
+        if len(data) < 8192 and (type(m), data) in found:
+            return
+        if 0 < len(data) < 8192:
+            found[type(m), data] = None
+        for field in tfwire.describe(m).fields:
+            value = getattr(m, field.attribute)
+            if field.message and value:
+                for each in value.values() if field.key else value if field.repeated else [value]:
+                    visit(each)
+
+    for path, name in BINARY:
+        if "mobilenet" not in path:
+            visit(decode(read(path), tfwire.message_type(name)))
+    for path, name in samples(".grpc"):
+        for m in Capture(read(path), name).messages():
+            visit(m)
+    return list(found)
+
+
+def seeds(target):
+    if target == "framing":
+        return [read(path)[:4096] for path, _ in samples(".grpc")]
+    if target == "tags":
+        return [path.read_bytes()[-400:] for path in sorted(DATA.glob("**/errors/*.txt"))]
+    pairs = [
+        (tfwire.message_type(v["type"]), bytes.fromhex(v["hex"]))
+        for v in VECTORS
+        if v["expect"] == "ok"
+    ]
+    pairs = [(cls, data) for cls, data in pairs + real_messages()[::12] if cls in TYPES]
+    if target in ("text", "json"):
+        pairs = [
+            (cls, getattr(tfwire, target).encode(decode(data, cls)).encode()) for cls, data in pairs
+        ]
+        pairs.append((tf.ClusterDef, read("cluster/sparse.tf_config.json")))
+    if target == "pasted":
+        pairs = pairs[::8] + [
+            (tf.ServerDef, read(path)) for path, _ in samples(".txt", "small.cluster_def.pbtxt")
+        ]
+    return [bytes((TYPES.index(cls),)) + data for cls, data in pairs]
+
+
+TARGETS = {each.__name__: each for each in (wire, text, json, pasted, framing, tags)}
