@@ -13,8 +13,8 @@ def svg(results):
     scale = WIDTH / max(lead for series in leads.values() for lead in series.values())
     bottom = TOP + ROW * len(names)
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{LEFT + WIDTH + 60}" height="{bottom + 26}" '
-        'font-family="sans-serif" font-size="12">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{LEFT + WIDTH + 60}" '
+        f'height="{bottom + 26}" font-family="sans-serif" font-size="12">',
         '<rect width="100%" height="100%" fill="white"/>',
         '<text x="12" y="22" font-size="15">Times faster than the fastest pure-Python peer</text>',
     ]

@@ -24,7 +24,7 @@ def progress(text):
 
 
 def summarize(rows):
-    """Plain data. `ratio` is a row's time over the first of its group's: tfwire's, or the small size's."""
+    """Plain data. `ratio` is a row's time over that of tfwire, or of the small size."""
     results = []
     for _, group in groupby(rows, lambda row: (row.section, row.workload, row.operation)):
         group = list(group)
@@ -65,7 +65,8 @@ def table(results):
         who = "size" if section == "features" else "runtime"
         lines += [
             "",
-            f"{section:27} {'operation':11} {who:19} {'time':>9} {'spread':>7} {'ratio':>8} {'peak memory':>12}",
+            f"{section:27} {'operation':11} {who:19} "
+            f"{'time':>9} {'spread':>7} {'ratio':>8} {'peak memory':>12}",
         ]
         for row in rows:
             time = _scaled(row["seconds"] * 1e9, ["ns", "us", "ms", "s"], 1000)
@@ -91,6 +92,7 @@ def table(results):
     ]:
         if leads := against(results, "core", operation, runtimes).values():
             lines.append(
-                f"{operation} against {name}: geometric mean {geometric_mean(leads):.3g}x, least {min(leads):.3g}x"
+                f"{operation} against {name}: "
+                f"geometric mean {geometric_mean(leads):.3g}x, least {min(leads):.3g}x"
             )
     return "\n".join(lines[1:])

@@ -1,4 +1,4 @@
-"""Timing the runtimes against each other. They take turns, so a drifting machine slows all alike."""
+"""Timing the runtimes against each other. They take turns, so drift slows all alike."""
 
 from contextlib import ExitStack, suppress
 

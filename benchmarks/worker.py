@@ -15,7 +15,7 @@ SPELLINGS = {"text": tfwire.text, "JSON": tfwire.json}
 
 
 def timed(call, argument, times):
-    """Seconds a call. Collecting and freeing what it made are part of its cost, so both are inside."""
+    """Seconds a call. Collecting and freeing what it made are part of its cost."""
     gc.collect()
     start = time.perf_counter()
     for _ in range(times):
@@ -65,7 +65,7 @@ class Session:
         return timed(self.call, self.argument, self.times)
 
     def memory(self, cls, data):
-        """Peak bytes a decode, from the resident size, which counts native memory too. Linux only."""
+        """Peak bytes a decode, by resident size, which counts native memory too. Linux only."""
         decode = self.adapter(cls)["decode"]
         decode(b"")
         copies = max(1, (4 << 20) // (len(data) + 200) // (1 if len(data) < 100_000 else 4))

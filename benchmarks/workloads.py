@@ -80,7 +80,7 @@ def wide(scale=1):
 
 
 def write_frozen_graph(path, size):
-    """MobileNetV2's optimised nodes, with constants of 4 KB to 8 MB between them up to `size` bytes."""
+    """MobileNetV2's optimised nodes, filled up to `size` bytes with constants of 4 KB to 8 MB."""
     rng = random.Random(1)
     nodes = tfwire.decode(_read("graphs/mobilenetv2_grappler.pb.gz"), tf.GraphDef).node
     noise = rng.randbytes(8 << 20)

@@ -14,9 +14,9 @@ NUMBERS = (
 )
 NUMBERS = {name: getattr(tfwire, name.upper()) for name in NUMBERS.split()}
 SCALARS = NUMBERS | {"string": STRING, "bytes": BYTES}
-ODD_NAMES = """fieldname1 field_name2 _field_name3 field__name4_ field0name5 field_0_name6 fieldName7
-    FieldName8 field_Name9 Field_Name10 FIELD_NAME11 FIELD_name12 __field_name13 __Field_name14
-    field__name15 field__Name16 field_name17__ Field_name18__"""
+ODD_NAMES = """fieldname1 field_name2 _field_name3 field__name4_ field0name5 field_0_name6
+    fieldName7 FieldName8 field_Name9 Field_Name10 FIELD_NAME11 FIELD_name12 __field_name13
+    __Field_name14 field__name15 field__Name16 field_name17__ Field_name18__"""
 WRAPPERS = "Bool Int32 Int64 UInt32 UInt64 Float Double String Bytes"
 
 NestedEnum = IntEnum("NestedEnum", {"FOO": 0, "BAR": 1, "BAZ": 2, "NEG": -1})

@@ -1,7 +1,7 @@
 """Random valid messages of any declared type, and random damage.
 
-Hypothesis supplies the seed. Drawing each value from it would make a message of many fields too slow
-to try hundreds of times.
+Hypothesis supplies the seed. Drawing each value from it would make a message of many fields too
+slow to try hundreds of times.
 """
 
 import struct

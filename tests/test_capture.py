@@ -53,6 +53,7 @@ def as_saved(text):
     yield b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n")
     yield b"\n\n    " + text.replace(b"\n", b"\n\n    ")
     yield b"\t" + text.replace(b"\n", b" \r\n\t")
+    yield text.replace(b"\n", b"\r")
     if text.isascii():
         yield text.decode().encode("utf-16")
 
@@ -95,6 +96,7 @@ SPELT = [
     "I0102 10:00:00.1 7 worker.cc:12] request: " + tfwire.text.encode(AttrValue(s=RAW))[3:],
     "$ xxd m.pb\n" + rows(RAW),
     rows(RAW).upper(),
+    rows(RAW).replace(" ", "\xa0"),
     rows(RAW, width=32),
     rows(RAW, width=256),
     rows(RAW, offset="\t0x{:04x}:  "),
@@ -312,6 +314,9 @@ def test_force_uses_the_type_anyway():
         (gzip.compress(read("tiny/saved_model.pb"))[:2000], "cut off"),
         (read("tiny/saved_model.pb").hex().encode()[:-1], "odd number"),
         (read("cluster/small.tf_config.json"), "TF_CONFIG"),
+        (b"```json\n{}\n```\n", "code fence"),
+        (b"// mine\n{}", "comment"),
+        (b"00000000: \x1b[1;32m0a\x1b[0m", "colour codes"),
         (b"Dear reader, this is a letter.\n", "this is text"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -46,11 +46,23 @@ def test_real_file(path, name):
 @pytest.mark.parametrize(
     ("hexed", "cls", "path", "offset", "text"),
     [
-        ("0a090a016112044e6f", GraphDef, "node[0]", 0, "node[0] at offset 0 declares 9 bytes and 7 remain"),
+        (
+            "0a090a016112044e6f",
+            GraphDef,
+            "node[0]",
+            0,
+            "node[0] at offset 0 declares 9 bytes and 7 remain",
+        ),
         ("0a01610a0564656e", Names, "original_node_names[1]", 3, "(2 short)"),
         ("0a04636166e9", Names, "original_node_names[0]", 0, "UTF-8 (byte 3 of it is 0xe9)"),
         ("0a000a03120508", ClusterDef, "job[1].tasks", 4, "declares 5 bytes and 1 remains"),
-        ("0a000a0712050801120561"[:18] + "1205", ClusterDef, "job[1].tasks", 8, "the value in job[1].tasks"),
+        (
+            "0a000a0712050801120561"[:18] + "1205",
+            ClusterDef,
+            "job[1].tasks",
+            8,
+            "the value in job[1].tasks",
+        ),
         ("0a0a2a080a015412033a0508", GraphDef, "node[0].attr['T'].shape", 9, "declares 5"),
         ("2a0812033a05080a0154", NodeDef, "attr[''].shape", 4, "declares 5"),
         ("2a060a015412014f", NodeDef, "attr['T']", 7, "the tag in attr['T'] at offset 7"),
@@ -62,7 +74,7 @@ def test_real_file(path, name):
         ("38013880", TensorProto, "int_val[1]", 2, "cut off inside its varint"),
         ("2500", AttrValue, "f", 0, "needs 4 bytes and 1 remains"),
     ],
-)  # fmt: skip
+)
 def test_error_says_where_and_why(hexed, cls, path, offset, text):
     with pytest.raises(DecodeError) as caught:
         decode(bytes.fromhex(hexed), cls)
@@ -242,9 +254,12 @@ class TestSalvage:
             ("18013a051801", AttrValue(shape=tfwire.tf.TensorShapeProto(unknown_rank=True))),
             ("3a0501029601", TensorProto(int_val=[1, 2, 150])),
             ("2a080000803f0000", TensorProto(float_val=[1.0])),
-            ("32030a016132090a0162", NodeDef(experimental_debug_info=Names(original_node_names=["a", "b"]))),
+            (
+                "32030a016132090a0162",
+                NodeDef(experimental_debug_info=Names(original_node_names=["a", "b"])),
+            ),
         ],
-    )  # fmt: skip
+    )
     def test_goes_down_to_the_innermost_field(self, hexed, expected):
         m, error = salvage(bytes.fromhex(hexed), type(expected))
         assert m == expected and isinstance(error, DecodeError)

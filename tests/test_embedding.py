@@ -1,4 +1,4 @@
-"""The package where it is meant to go: vendored, zipped, cut down, short of modules or of memory."""
+"""The package where it is meant to go: vendored, zipped, cut down, or short of modules."""
 
 import ast
 import gzip

@@ -77,7 +77,11 @@ BAD = [
     (AttrValue(type="DT_FLOAT"), "type", "expected an int"),
     (GraphDef(version=False), "version", "expected an int"),
     (GraphDef(library=GraphDef()), "library", "expected a FunctionDefLibrary"),
-    (GPUOptions(per_process_gpu_memory_fraction=None), "per_process_gpu_memory_fraction", "a float"),
+    (
+        GPUOptions(per_process_gpu_memory_fraction=None),
+        "per_process_gpu_memory_fraction",
+        "a float",
+    ),
     (NodeDef(attr={"T": 1}), "attr['T']", "expected a AttrValue"),
     (NodeDef(attr={1: AttrValue()}), "attr", "bad key"),
     (NodeDef(attr={"T": AttrValue(i="")}), "attr['T'].i", "expected an int"),
@@ -98,7 +102,7 @@ BAD = [
     (JobDef(unknown_fields=b"\x4a\x05"), "unknown_fields", "declares 5 bytes"),
     ({"name": "x"}, "", "expected a message"),
     (JobDef, "", "expected a message"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("m", "path", "reason"), BAD, ids=range(len(BAD)))
@@ -158,14 +162,20 @@ class Job(JobDef):
     [
         (Names(original_node_names=("a", Word.A)), Names(original_node_names=["a", "a"])),
         (TensorProto(int_val=(), float_val=(), string_val=()), TensorProto()),
-        (JobDef(name=Word.A, tasks=OrderedDict({Seven(): Word.A})), JobDef(name="a", tasks={7: "a"})),
-        (TensorProto(dtype=1, float_val=[1], tensor_content=bytearray(b"x")), TensorProto(dtype=1, float_val=[1.0], tensor_content=b"x")),
+        (
+            JobDef(name=Word.A, tasks=OrderedDict({Seven(): Word.A})),
+            JobDef(name="a", tasks={7: "a"}),
+        ),
+        (
+            TensorProto(dtype=1, float_val=[1], tensor_content=bytearray(b"x")),
+            TensorProto(dtype=1, float_val=[1.0], tensor_content=b"x"),
+        ),
         (TensorProto(dtype=0, tensor_content=memoryview(b"")), TensorProto()),
         (GPUOptions(per_process_gpu_memory_fraction=0), GPUOptions()),
         (ClusterDef(job=[Job(name="a")]), ClusterDef(job=[JobDef(name="a")])),
         (OpDef(control_output=[Word.A]), OpDef(control_output=["a"])),
     ],
-)  # fmt: skip
+)
 def test_values_that_stand_for_the_right_type(loose, plain):
     for write in WRITERS:
         assert write(loose) == write(plain)

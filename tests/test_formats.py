@@ -1,4 +1,4 @@
-"""Text format and JSON. The conformance suite covers their grammar; this covers what it does not."""
+"""Text format and JSON. The conformance suite covers their grammar, and this the rest."""
 
 import json
 import struct
@@ -58,7 +58,8 @@ def test_no_wire_vector_loses_anything(spelling):
 def test_how_unknown_fields_look():
     job = decode(bytes.fromhex("0a0161 1807 2501000000 2a026869 32020801 3b08013c 408100"), JobDef)
     assert text.encode(job) == (
-        'name: "a"\n3: 7\n4: 0x00000001\n5: "hi"\n6 {\n  1: 1\n}\n7 <\n  1: 1\n>\n0: "@\\201\\000"\n'
+        'name: "a"\n3: 7\n4: 0x00000001\n5: "hi"\n'
+        '6 {\n  1: 1\n}\n7 <\n  1: 1\n>\n0: "@\\201\\000"\n'
     )
     assert list(json.loads(tfwire.json.encode(job))) == ["name", "@unknown"]
     assert text.encode(job, drop_unknown=True) == 'name: "a"\n'
@@ -126,13 +127,26 @@ def test_exact_spellings():
     [
         ("name: 'a' # \"\n \"\\x62\\143\\u00e9\\?\\\\\\'\"", NodeDef(name="abcé?\\'")),
         ("input: ['a', 'b']; input: [], input: 'c'", NodeDef(input=["a", "b", "c"])),
-        ("attr: [<key: 'k' value <i: -0x10>>, {}]", NodeDef(attr={"k": AttrValue(i=-16), "": AttrValue()})),
-        ("float_val: [1f, .5, -1E2F, -Infinity, 1e99]", TensorProto(float_val=[1, 0.5, -100, -1e999, 1e999])),
-        ("int_val: 017 bool_val: [t, False, 1] dtype: 3", TensorProto(int_val=[15], bool_val=[True, False, True], dtype=3)),
-        ("skip_common_subexpression_elimination: [{a: -1}, 'x'] infer_shapes: true", GraphOptions(infer_shapes=True)),
+        (
+            "attr: [<key: 'k' value <i: -0x10>>, {}]",
+            NodeDef(attr={"k": AttrValue(i=-16), "": AttrValue()}),
+        ),
+        (
+            "float_val: [1f, .5, -1E2F, -Infinity, 1e99]",
+            TensorProto(float_val=[1, 0.5, -100, -1e999, 1e999]),
+        ),
+        (
+            "int_val: 017 bool_val: [t, False, 1] dtype: 3",
+            TensorProto(int_val=[15], bool_val=[True, False, True], dtype=3),
+        ),
+        (
+            "skip_common_subexpression_elimination: [{a: -1}, 'x'] infer_shapes: true",
+            GraphOptions(infer_shapes=True),
+        ),
+        ("# a comment\rjob {}\r", ClusterDef(job=[JobDef()])),
         ("job\xa0{\xa0}", ClusterDef(job=[JobDef()])),
     ],
-)  # fmt: skip
+)
 def test_text_grammar(source, expected):
     assert text.decode(source, type(expected)) == expected
 
@@ -201,6 +215,40 @@ def test_json_error(source, reason):
     with pytest.raises(DecodeError) as caught:
         tfwire.json.decode(source, ClusterDef)
     assert reason in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("source", "cls", "reason"),
+    [
+        ("[]", JobDef, "expected an object for JobDef, got a list"),
+        ('{"tasks": []}', JobDef, "expected an object"),
+        ('{"name": true}', JobDef, "expected a string, got true"),
+        ('{"dtype": 1, "dtype": 1}', TensorProto, "given twice"),
+        ('{"i": 1, "s": null, "b": true}', AttrValue, "i is set too"),
+        ('{"i": 1.5}', AttrValue, "expected an integer"),
+        ('{"b": 1}', AttrValue, "expected true or false"),
+        ('{"s": "a"}', AttrValue, "expected base64"),
+        ('{"f": "one"}', AttrValue, "expected a number"),
+        ('{"f": 1e39}', AttrValue, "out of range for float"),
+        ('{"type": "DT_FLAOT"}', AttrValue, "did you mean 'DT_FLOAT'"),
+        ('{"name": "a"}', Any, "needs the key '@type'"),
+        ('{"@type": "x/not.Declared"}', Any, "not the URL of a declared message"),
+        ('{"@type": "x/google.protobuf.Any", "name": 1}', Any, "under the key 'value'"),
+        (b"\xff\xfe{", JobDef, "not valid utf-16"),
+    ],
+)
+def test_json_value_of_the_wrong_sort(source, cls, reason):
+    with pytest.raises(DecodeError, match=reason):
+        tfwire.json.decode(source, cls)
+
+
+def test_json_can_ignore_what_the_schema_lacks():
+    source = '{"new": 1, "type": ["DT_NEW", "DT_FLOAT", "2"]}'
+    assert tfwire.json.decode(source, AttrValue.ListValue, ignore_unknown=True).type == [1, 2]
+
+
+def test_json_escaped_bytes_that_spell_a_character():
+    assert tfwire.json.decode('{"files": ["\\udcc3\\udca9"]}', GraphDebugInfo).files == ["é"]
 
 
 def test_json_integers_are_exact():

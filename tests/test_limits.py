@@ -53,7 +53,7 @@ HOSTILE = {
     "deep groups": (lambda: b"\x0b" * MB, "depth limit"),
     "deep text": (lambda: b"args {" * (MB // 4), "depth limit"),
     "deep JSON": (lambda: b'{"args":[' * (MB // 4), "depth limit"),
-    "long name": (lambda: b"z" * MB + b": 1", "has no field"),
+    "long name": (lambda: b"i: 1 " + b"z" * MB + b": 1", "has no field"),
     "long number": (lambda: b"i: " + b"9" * MB, "out of range"),
     "long JSON number": (lambda: b'{"i": ' + b"9" * MB + b"}", "out of range"),
     "long string": (lambda: b's: "' + b'\\"' * MB, "does not end"),

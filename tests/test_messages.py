@@ -49,8 +49,10 @@ def test_a_users_message():
     ]
     assert tfwire.message_type("Reading") is Reading
     assert (repr(describe(Reading)), repr(describe(Reading).fields[0]), repr(INT32)) == (
-        "<message example.Reading>", "<field level = 2>", "INT32",
-    )  # fmt: skip
+        "<message example.Reading>",
+        "<field level = 2>",
+        "INT32",
+    )
     with pytest.raises(TypeError):
         Reading("a")
     with pytest.raises(AttributeError):

@@ -72,13 +72,23 @@ def test_optimised_nodes_lead_to_every_origin(graph, expected):
     ("model", "debug_info", "name", "expected"),
     [
         ("graphs/tiny_embedded.pb", None, "Gather", [14]),
-        ("graphs/tiny_runtime.pb", "graphs/tiny_runtime.debug_info.pb", "StatefulPartitionedCall/Relu", [9, 7, 8]),
+        (
+            "graphs/tiny_runtime.pb",
+            "graphs/tiny_runtime.debug_info.pb",
+            "StatefulPartitionedCall/Relu",
+            [9, 7, 8],
+        ),
         ("graphs/tiny_grappler.pb", "tiny", "StatefulPartitionedCall/" * 3 + "Relu", [9, 7, 8]),
-        ("graphs/tiny_frozen.pb", "graphs/tiny_frozen.debug_info.pb", "StatefulPartitionedCall/MatMul", [7]),
+        (
+            "graphs/tiny_frozen.pb",
+            "graphs/tiny_frozen.debug_info.pb",
+            "StatefulPartitionedCall/MatMul",
+            [7],
+        ),
         ("graphs/tiny_frozen.pb", "graphs/tiny_frozen.debug_info.pb", "add_1", [25]),
         ("graphs/tiny_one_function.debug_info.pb", None, "add_1", [25]),
     ],
-)  # fmt: skip
+)
 def test_other_kinds_of_model(model, debug_info, name, expected):
     loaded = load(DATA / model, debug_info and DATA / debug_info)
     assert lines(loaded.trace(name))[: len(expected)] == expected
@@ -99,20 +109,37 @@ def test_a_distributed_error():
 
 @pytest.mark.parametrize(
     "name",
-    ["MatMul", "MatMul:0", "^MatMul", "MatMul:product:0", "MatMul:0@__inference_dense_37",
-     "MatMul@__inference_dense_999", "MatMul@__inference_dense", "import/MatMul",
-     "PartitionedCall_3/StatefulPartitionedCall/StatefulPartitionedCall/StatefulPartitionedCall/MatMul"],
-)  # fmt: skip
+    [
+        "MatMul",
+        "MatMul:0",
+        "^MatMul",
+        "MatMul:product:0",
+        "MatMul:0@__inference_dense_37",
+        "MatMul@__inference_dense_999",
+        "MatMul@__inference_dense",
+        "import/MatMul",
+        "PartitionedCall_3/StatefulPartitionedCall/StatefulPartitionedCall/StatefulPartitionedCall/MatMul",
+    ],
+)
 def test_ways_to_name_a_node(name):
     assert keys(TINY.trace(name)) == ["MatMul@__inference_dense_37"]
 
 
 @pytest.mark.parametrize(
     "error",
-    ["{{colocation_node MatMul}}", "\t [[MatMul]]", "[[MatMul/_12]]", "[[node MatMul (defined at x.py:1) ]]",
-     "[[Node: MatMul = MatMul[T=DT_FLOAT]]]", "Detected at node 'MatMul' defined", "x\r\nNode: 'MatMul'\r\n",
-     "Caused by op u'MatMul', defined", "{{function_node gone_1}}{{node MatMul}}", "[[64]] {{node gone}} {{node MatMul}}"],
-)  # fmt: skip
+    [
+        "{{colocation_node MatMul}}",
+        "\t [[MatMul]]",
+        "[[MatMul/_12]]",
+        "[[node MatMul (defined at x.py:1) ]]",
+        "[[Node: MatMul = MatMul[T=DT_FLOAT]]]",
+        "Detected at node 'MatMul' defined",
+        "x\r\nNode: 'MatMul'\r\n",
+        "Caused by op u'MatMul', defined",
+        "{{function_node gone_1}}{{node MatMul}}",
+        "[[64]] {{node gone}} {{node MatMul}}",
+    ],
+)
 def test_tag_forms(error):
     assert keys(TINY.trace_error(error)) == ["MatMul@__inference_dense_37"]
 
@@ -140,6 +167,13 @@ def test_an_error_that_names_only_a_function_gives_its_call():
     assert lines(TINY.trace_error("[Op:__inference_lookup_9]")) == [23]
 
 
+def test_a_branch_of_a_case():
+    branches = "attr { key: 'branches' value { list { func [{name: 'a_1'}, {name: 'b_2'}] } } }"
+    function = "function {{ signature {{ name: '{}' }} node_def {{ name: 'n' }} }}".format
+    graph = f"node {{ name: 'c' {branches} }} library {{ {function('a_1')} {function('b_2')} }}"
+    assert keys(tracer(graph, "n@a_1", "n@b_2").trace("c/branch1/_7/n")) == ["n@b_2"]
+
+
 def test_unicode_names():
     model = tracer("", "层/Relu@__inference_函数 <lambda>_3", "层/Relu@other_4")
     assert lines(
@@ -149,7 +183,8 @@ def test_unicode_names():
 
 def test_origins_are_followed_through_hops_and_cycles():
     def node(name, *originals, funcs=""):
-        return f"node {{ name: '{name}' experimental_debug_info {{ original_node_names: {list(originals)} {funcs} }} }}"
+        origins = f"original_node_names: {list(originals)} {funcs}"
+        return f"node {{ name: '{name}' experimental_debug_info {{ {origins} }} }}"
 
     graph = (
         node("a", "b")
@@ -173,10 +208,12 @@ def test_fused_ops_are_marked_and_need_a_matmul():
 
 def test_precedence_and_dangling_references():
     info = """files: 'm.py'
-        traces { key: 'a' value { file_line_cols { line: 1 } file_line_cols { file_index: 9 line: 2 } frame_id: 1 } }
+        traces { key: 'a' value { file_line_cols { line: 1 }
+            file_line_cols { file_index: 9 line: 2 } frame_id: 1 } }
         frames_by_id { key: 1 value { line: 3 } }
         traces_by_id { key: 1 value { frame_id: [7, 1] } }
-        name_to_trace_id: [{ key: 'a' value: 1 }, { key: 'b@' value: 1 }, { key: 'c' value: 7 }]"""
+        name_to_trace_id: [{ key: 'a' value: 1 }, { key: 'b@' value: 1 },
+            { key: 'c' value: 7 }]"""
     model = Tracer(text.decode(info, GraphDebugInfo))
     assert [(f.file, f.line) for f in model.trace("a")[0].frames] == [
         ("<unknown file>", 2),
@@ -204,9 +241,14 @@ def test_says_why_there_is_no_stack(call, reason):
 
 def test_framework_frames():
     for path in (
-        "/v/lib/python3.11/site-packages/a.py", r"C:\Python311\Lib\runpy.py", "/usr/lib/python3.8/runpy.py",
-        "/tmp/__autograph_generated_filex1.py", "/tmp/tmpab_cd123.py", "<frozen runpy>", "tensorflow/python/ops/a.py",
-    ):  # fmt: skip
+        "/v/lib/python3.11/site-packages/a.py",
+        r"C:\Python311\Lib\runpy.py",
+        "/usr/lib/python3.8/runpy.py",
+        "/tmp/__autograph_generated_filex1.py",
+        "/tmp/tmpab_cd123.py",
+        "<frozen runpy>",
+        "tensorflow/python/ops/a.py",
+    ):
         assert is_framework(path), path
     for path in (
         "export.py",

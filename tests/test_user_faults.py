@@ -17,7 +17,11 @@ EXPECTED = {
     "text format in": ("decode --json", 0, '{"node":[{"name":"a","op":"NoOp"}]}'),
     "Git LFS": ("decode", 1, "Git LFS pointer"),
     "model file reported": ("decode", 1, "node[0] at offset 0 declares 9 bytes and 7 remain"),
-    "wish: offset": ("decode --salvage", 1, 'original_node_names[1] at offset 3 declares 5 bytes and 3 remain (2 short)'),
+    "wish: offset": (
+        "decode --salvage",
+        1,
+        "original_node_names[1] at offset 3 declares 5 bytes and 3 remain (2 short)",
+    ),
     "tag wider": ("decode", 1, "offset 0"),
     "capture still has": ("decode --json", 0, '{"job":[{"name":"ps","tasks":{"0":"h:1"}}]}'),
     "gRPC-Web": ("decode", 0, "trailer: grpc-status:0"),
@@ -36,7 +40,7 @@ EXPECTED = {
     "sparse TF_CONFIG": ("cluster --json", 0, '{"worker": {"3": "w:1"}}'),
     "task index absent": ("cluster --check", 1, "worker has no task 2"),
     "stack traces from": ("trace", 0, "m.py:7  n@f"),
-}  # fmt: skip
+}
 
 
 def row(start):
@@ -71,7 +75,9 @@ def test_values():
     assert run("decode", "--json", stdin=row("gRPC-Web")[0]).documents == [JOB]
     assert run("info", "--json", stdin=row("wrong type")[0]).documents[0]["nodes"] == 1
     for source in (
-        "intra_op_parallelism_threads: 2 gpu_options { per_process_gpu_memory_fraction: .25 allow_growth: true }",
-        '{"intraOpParallelismThreads": 2, "gpu_options": {"perProcessGpuMemoryFraction": 0.25, "allowGrowth": true}}',
-    ):  # fmt: skip
+        "intra_op_parallelism_threads: 2 "
+        "gpu_options { per_process_gpu_memory_fraction: .25 allow_growth: true }",
+        '{"intraOpParallelismThreads": 2, '
+        '"gpu_options": {"perProcessGpuMemoryFraction": 0.25, "allowGrowth": true}}',
+    ):
         assert run("encode", "--type", "ConfigProto", stdin=source).raw == row("C API")[0]

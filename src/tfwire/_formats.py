@@ -30,14 +30,15 @@ _SINGLE = struct.Struct("<f")
 def as_text(source: str | Buffer, max_size: int) -> str:
     """The text of a string or of a file's bytes, less any BOM. Stray bytes become surrogates."""
     check_size(len(source), max_size)
-    if isinstance(source, str):
-        return source.removeprefix("\ufeff")
     try:
-        return str(source, detect_encoding(bytes(source[:4])), "surrogateescape")
+        if not isinstance(source, str):
+            source = str(source, detect_encoding(bytes(source[:4])), "surrogateescape")
     except UnicodeDecodeError as error:
         raise DecodeError(
             f"is not valid {error.encoding}", offset=error.start, subject="the text"
         ) from None
+    # Where lines end in CR alone, a comment would otherwise swallow the rest of the file.
+    return (source if "\n" in source else source.replace("\r", "\n")).removeprefix("\ufeff")
 
 
 def to_kind(number: float, kind: Float) -> float:

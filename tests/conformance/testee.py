@@ -1,4 +1,4 @@
-"""The program that Google's runner talks to. tfwire does all the coding, the protocol's included."""
+"""The program that Google's runner talks to. tfwire does all the coding."""
 
 import sys
 

@@ -65,7 +65,7 @@ def decode(
         check_limits(size, max_size, max_depth)
     m = plan.cls()
     if size < _SHALLOW:
-        read(m, plan, data, 0, size, max_depth, None)  # type: ignore[arg-type]
+        read(m, plan, data, 0, size, max_depth, None)
     else:
         merge_bytes(m, plan, data, 0, size, max_depth, False)
     return m

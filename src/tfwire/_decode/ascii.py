@@ -27,7 +27,7 @@ def ascii_reader(cls: Any) -> Callable[[bytes, str, int, int], Any] | None:
     shapes = text_shapes(describe(cls))
     if not shapes or cls is not describe(cls).cls:
         return None
-    rows = [
+    rows: list[tuple[int, int, str, Any]] = [
         (f.number << 3 | LEN, shape, f.attribute, f.message and ascii_reader(f.message))
         for f, shape in shapes
     ]

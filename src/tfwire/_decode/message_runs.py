@@ -76,7 +76,7 @@ def frames(tag: int, plan: Plan, general: Run) -> Run:
 
 
 def _by_tag(plan: Plan, wire_type: int) -> list[str]:
-    """By one-byte tag: the attribute of each plain integer, or of each string, that stands alone."""
+    """By one-byte tag: the attribute of each single plain integer, or of each single string."""
     names = [""] * 256
     for field in plan.descriptor.fields:
         plain = isinstance(field.kind, String) if wire_type == LEN else field.kind.is_plain

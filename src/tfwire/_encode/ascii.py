@@ -19,7 +19,7 @@ _KEYS = {key: f"\x08{chr(key)}" for key in range(128)}
 _VALUE_HEADS = [f"\x12{chr(size)}" for size in range(128)]
 
 
-def ascii_rows(plan: Plan) -> list[tuple[int, str, list[str], Any]]:
+def ascii_rows(plan: Plan) -> list[tuple[int, str, Any, list[str], Any]]:
     """The table for `write_ascii`, or nothing if the type has another shape."""
     rows = []
     for field, shape in text_shapes(plan.descriptor):
@@ -28,6 +28,7 @@ def ascii_rows(plan: Plan) -> list[tuple[int, str, list[str], Any]]:
             (
                 shape,
                 field.attribute,
+                field.empty_type,
                 plan.heads(field)[:128],
                 child and (child.cls, ascii_rows(child)),
             )
@@ -38,14 +39,14 @@ def ascii_rows(plan: Plan) -> list[tuple[int, str, list[str], Any]]:
 def write_ascii(m: Any, rows: Any) -> str:
     """The fields of `m`. Raises LookupError or TypeError to give up."""
     out = ""
-    for shape, name, heads, child in rows:
+    for shape, name, container, heads, child in rows:
         value = getattr(m, name)
         if shape == ONE_STRING:
             if type(value) is not str:
                 raise TypeError
             if value:
                 out += heads[len(value)] + value
-        elif type(value) is not (dict if shape == ENTRIES else list) or len(value) > _FEW:
+        elif type(value) is not container or len(value) > _FEW:
             raise TypeError
         elif shape == STRINGS:
             for each in value:

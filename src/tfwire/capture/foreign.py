@@ -27,6 +27,12 @@ _BY_START = [
         "an HTML or XML page; the download probably failed, or needs the raw link",
     ),
     (_BOM + rb"(?:all_)?model_checkpoint_path", _CHECKPOINT),
+    (_BOM + rb"```", "in a Markdown code fence; remove the ``` lines"),
+    (_BOM + rb"(?://|/\*)[ *]", "text that opens with a comment, which JSON does not allow"),
+    (
+        rb"[ -~\s]*\x1b\[[\d;]*m",
+        "text with a terminal's colour codes in it; save it without colour",
+    ),
     (rb".{4}TFL3", "a TFLite model, which is a FlatBuffer and not protobuf"),
     (rb"\x89HDF\r\n", f"an HDF5 file, such as a Keras .h5 model, {_EXPORT}"),
     (rb"PK\x03\x04", f"a zip archive, such as a .keras model, {_EXPORT}"),

@@ -18,7 +18,7 @@ _ROW = re.compile(
 _LONGEST_LINE = 2048
 _END = re.compile(_OFFSET + r"\s*", re.I).fullmatch
 _FIRST = re.compile(
-    r"^[ \t]*(?:0x)?[0-9a-f]{4,16}(?::\s|\s\s|\t|(?<=\w{7}) )\s*[0-9a-f]{2}", re.I | re.M
+    r"^[ \t]*(?:0x)?[0-9a-f]{4,16}(?::\s|\s\s|\t|(?<=\b000\w{4}) )\s*[0-9a-f]{2}", re.I | re.M
 ).search
 
 

@@ -187,10 +187,14 @@ def _readings(
 
         each = json.decode_each if form == "json" else text_format.decode_each
         messages = parse_as_some_type(lambda cls: list(each(text, cls)), types)
-        yield Reading(form, list(map(encode, messages)), "none", FIT, 1.0, [type(messages[0])])
+        yield Reading(
+            form, list(map(encode, messages)), "none", FIT, 1.0, types=[type(messages[0])]
+        )
         return
     from . import hexdump, pasted
 
+    if form != "escaped":  # Web pages paste their spaces as non-breaking ones.
+        text = text.replace("\xa0", " ")
     if form == "hexdump":
         dumps = hexdump.read_dump(text, max_size)
         options = [dumps] if dumps else []

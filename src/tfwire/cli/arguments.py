@@ -84,8 +84,8 @@ def _add_command(commands: Any, name: str) -> None:
     flag("--force", "use --type even if another type fits better", "decode encode")
     flag("--raw", "use no schema, even if one fits", "dump")
     flag("--check", "exit with status 1 if the cluster has a problem", "cluster")
-    add("--from", dest="form", metavar="FORM", choices=FORMS, type=str.lower, on=readers + " encode",
-        help=f"{', '.join(FORMS)}; recognised if left out")  # fmt: skip
+    add("--from", dest="form", metavar="FORM", choices=FORMS, type=str.lower,
+        on=readers + " encode", help=f"{', '.join(FORMS)}; recognised if left out")  # fmt: skip
     add("--framing", metavar="F", choices=FRAMINGS, type=str.lower, on=readers,
         help=f"{', '.join(FRAMINGS)}; recognised if left out")  # fmt: skip
     add("--framing", metavar="F", choices=FRAMINGS, type=str.lower, default="none", on="encode",

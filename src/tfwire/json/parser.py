@@ -197,10 +197,11 @@ def _string(value: Any, kind: String) -> str:
         raise mismatch("a string", value)
     if not value.isascii():
         try:
-            kind.encode(value)
+            value = kind.decode(kind.encode(value))  # Escaped bytes may spell a character.
         except EncodeError as error:
             raise DecodeError(f"the string is not valid UTF-8: {error.reason}") from None
-    return value
+    text: str = value
+    return text
 
 
 def _bytes(value: Any, kind: Kind = BYTES) -> bytes:
