@@ -8,6 +8,7 @@ import zlib
 import pytest
 
 import tfwire
+from tests.fuzz.targets import real_messages
 from tests.support import (
     BINARY,
     DATA,
@@ -16,6 +17,7 @@ from tests.support import (
     assert_same_values,
     google,
     read,
+    run,
     samples,
     table,
 )
@@ -93,6 +95,12 @@ SPELT = [
     base64.b64encode(gzip.compress(RAW)).decode(),
     f"({RAW[:50]!r}\n {RAW[50:]!r})",
     repr(bytearray(RAW)),
+    repr(base64.b64encode(RAW)),
+    base64.b64encode(tfwire.text.encode(REQUEST).encode()).decode(),
+    textwrap.fill(str(list(RAW))),
+    str([byte - 256 * (byte > 127) for byte in RAW]).replace(",", ""),
+    textwrap.fill(framed([RAW]).hex(), 50),
+    rows(RAW, offset="{:06x} ", spell=lambda row: row.hex(" ")) + "\n0000c0\nme:~$ ",
     "I0102 10:00:00.1 7 worker.cc:12] request: " + tfwire.text.encode(AttrValue(s=RAW))[3:],
     "$ xxd m.pb\n" + rows(RAW),
     rows(RAW).upper(),
@@ -169,7 +177,7 @@ def test_lines_that_only_happen_to_be_messages_are_still_one():
 
 
 @pytest.mark.parametrize(
-    "name", ["ab" * 16, "0a" * 24, "A" * 65, "x: 1 " * 8, "{" * 123, "b'a'" + " " * 30]
+    "name", ["ab" * 16, "n" * 35, "0a" * 24, "A" * 65, "x: 1 " * 8, "{" * 123, "b'a'" + " " * 30]
 )
 def test_printable_binary_is_not_misread(name):
     names = Names(original_node_names=[name])
@@ -178,7 +186,7 @@ def test_printable_binary_is_not_misread(name):
 
 def test_a_real_ambiguity_is_named():
     name = 'riginal_node_names: "' + "n" * 89 + '"'
-    with pytest.raises(DecodeError, match="both as binary and as text"):
+    with pytest.raises(DecodeError, match="as binary and as text"):
         messages(encode(Names(original_node_names=[name])), Names)
 
 
@@ -255,6 +263,32 @@ def test_other_messages_are_not_taken_for_a_detected_type():
             continue
 
 
+def test_each_real_message_is_read_right_bare_and_delimited():
+    for cls, data in real_messages():
+        for source in (data, framed([data], "delimited")):
+            assert [encode(m) for m in messages(source, cls)] == [data]
+
+
+def test_wrapped_grpc_is_not_taken_for_empty_delimited_messages():
+    data = read("grpc/frames/MasterService.CloseSession.request.grpc")
+    assert len(messages(textwrap.fill(data.hex(), 50), "CloseSessionRequest")) == 2
+
+
+def test_a_bracketed_list_is_decimal():
+    assert messages("[8, 20]", "Dim")[0].size == 20
+
+
+@pytest.mark.parametrize("hexed", ["08031200", "0a0f3a0d120b08ffffffffffffffffff01"])
+def test_nameless_structure_identifies_nothing(hexed):
+    with pytest.raises(UnknownTypeError):
+        messages(hexed)
+
+
+def test_a_bad_fit_with_no_better_one_is_doubted():
+    data = read("grpc/frames/WorkerService.RecvTensor.request.grpc")
+    assert "does not fit" in run("decode", "--type", "RunGraphRequest", stdin=data).err
+
+
 def test_a_tie_is_named():
     with pytest.raises(UnknownTypeError) as caught:
         detect_type(encode(ClusterDef(job=[JobDef(name="ps")])))
@@ -317,6 +351,13 @@ def test_force_uses_the_type_anyway():
         (b"```json\n{}\n```\n", "code fence"),
         (b"// mine\n{}", "comment"),
         (b"00000000: \x1b[1;32m0a\x1b[0m", "colour codes"),
+        (b"hello world\n", "this is text"),
+        (b"12\t0a016112\n", "a column before the hex"),
+        (b"0005  abcd\n0006\n0005\n0004\n", "line 3"),
+        (b"\2" + bytes(7) + b"crc!\n\0crc!", "TFRecord"),
+        (gzip.compress(gzip.compress(read("tiny/saved_model.pb")))[:-4], "cut off"),
+        (read("tiny/saved_model.pb").replace(b"\n", b"\r\n"), "line ends were converted"),
+        (read("tiny/saved_model.pb").decode("latin-1").encode(), "text decoder"),
         (b"Dear reader, this is a letter.\n", "this is text"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -119,11 +119,13 @@ def test_the_json_of_a_server_def_is_no_tf_config():
         ('{"cluster": {"w": {"x": "a"}}}', "expected a task's index"),
         ('{"cluster": {"w": {"1": "a", "01": "b"}}}', "given twice"),
         ('{"cluster": {}, "task": [1]}', "task: expected"),
+        ('{"cluster": {}}' + " " * 200000 + "x", "Extra data"),
+        ('{"cluster": {}, "x": NaN}', "a number that is not one"),
         ('{"task": {}}', "needs an object"),
         ('{"cluster": {\n,}}', "line 2, column 1"),
         ('{"cluster": ' + "[" * 100000, "nested too deeply"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_bad_tf_config(text, reason):
     with pytest.raises(DecodeError, match=reason):

@@ -17,7 +17,7 @@ CORE_FOLDERS = ["_decode", "_encode", "tf"]
 LAYERS = [
     "errors",
     "wire",
-    "_tables _collector _kinds _descriptor _message _text_shape",
+    "_tables _collector _kinds _descriptor _message _ascii_shape",
     "_decode _encode _reflect _registry",
     "_formats _printing text json",
     "tf",
@@ -103,8 +103,6 @@ def test_the_core_works_with_the_rest_deleted(tmp_path, messages):
         if path.is_dir() and path.name not in CORE_FOLDERS[: 3 if messages else 2]:
             shutil.rmtree(path)
         elif path.name in (
-            "cluster.py",
-            "info.py",
             "__main__.py",
             "_formats.py",
             "_printing.py",

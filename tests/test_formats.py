@@ -143,7 +143,9 @@ def test_exact_spellings():
             "skip_common_subexpression_elimination: [{a: -1}, 'x'] infer_shapes: true",
             GraphOptions(infer_shapes=True),
         ),
-        ("# a comment\rjob {}\r", ClusterDef(job=[JobDef()])),
+        ("# a comment\rjob {}\n", ClusterDef(job=[JobDef()])),
+        ("f: nan  # bits 0x7fc00001 or so", AttrValue(f=float("nan"))),
+        ("9 { 2: 3, 4: 5; }", JobDef(unknown_fields=bytes.fromhex("4a0410032005"))),
         ("job\xa0{\xa0}", ClusterDef(job=[JobDef()])),
     ],
 )

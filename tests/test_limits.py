@@ -61,8 +61,10 @@ HOSTILE = {
     "long varint": (lambda: b"\x08" + b"\xff" * MB, "more than 10 bytes"),
     "long hex": (lambda: b"0" * (MB + 1), "odd number"),
     "long dump line": (lambda: b"00000000: " + b"0a" * MB + b"g", "line 1"),
+    "spaces": (lambda: b"[a]" + b" " * MB + b"x", "never ends"),
+    "leading spaces": (lambda: b" " * MB + b"args {", "got the end"),
     "blank": (lambda: b" \n" * MB, "empty"),
-    "quotes": (lambda: b'"\\n" ' * (MB // 16), "at offset"),
+    "quotes": (lambda: b'"\\7" ' * (MB // 16), "at offset"),
 }
 
 

@@ -126,8 +126,26 @@ def test_a_deep_copy_shares_nothing():
     assert cluster == ClusterDef(job=[JobDef()])
 
 
+def test_a_pickler_written_in_python_manages_the_depth_limit():
+    m = decode(nested(100), FullTypeDef)
+    assert pickle.loads(pickle._dumps(m)) == m
+
+
+def test_a_message_with_a_length_of_its_own_is_never_taken_for_unset():
+    @message("example.Sized")
+    class Sized(Message):
+        inner: "Sized | None" = field(1, lambda: Sized)
+        many: "list[Sized]" = repeated(2, lambda: Sized)
+
+        def __len__(self):
+            return 0
+
+    m = Sized(many=[Sized(inner=Sized(unknown_fields=b"\x18\1")) for _ in range(600)])
+    assert decode(encode(m), Sized) == m == tfwire.json.decode(tfwire.json.encode(m), Sized)
+
+
 def test_a_stored_pickle_loads():
-    stored = b"ctfwire.tf.jobs\nJobDef\n(tR(N(dVname\nVps\nstb."
+    stored = b"ctfwire.tf.jobs\nJobDef\n(tR(dVname\nVps\nsb."
     assert pickle.loads(stored) == JobDef(name="ps")
 
 
@@ -163,6 +181,7 @@ def test_set_and_clear():
     [
         (lambda: set_field(JobDef(), "nmae", ""), "did you mean 'name'"),
         (lambda: clear_field(JobDef(), describe(NodeDef).by_name["name"]), "another message"),
+        (lambda: clear_field(JobDef(), 3), "no field '3'"),
         (lambda: which_oneof(AttrValue(), "valeu"), "did you mean 'value'"),
         (lambda: which_oneof(AttrValue(i=1, b=True), "value"), "i is set too"),
     ],
@@ -188,6 +207,9 @@ def test_merge():
     value = AttrValue(i=1)
     merge(value, bytearray(b"\x28\1"))
     assert value == AttrValue(b=True)
+    value = AttrValue(list=AttrValue.ListValue(i=(1,)))
+    merge(value, AttrValue(list=AttrValue.ListValue(i=[2])))
+    assert value.list.i == [1, 2]
 
 
 @pytest.mark.parametrize(
@@ -197,7 +219,7 @@ def test_merge():
         (GraphDef(), GraphDef(node=[NodeDef()], version="5"), EncodeError),
         (GraphDef(), NodeDef(), TypeError),
         (GraphDef(versions=5), b"\n\0\x22\0", EncodeError),
-        (GraphDef(versions=VersionDef(bad_consumers=(1,))), b"\n\0\x22\2\x18\1", EncodeError),
+        (GraphDef(versions=VersionDef(bad_consumers=None)), b"\n\0\x22\2\x18\1", EncodeError),
         (GraphDef(unknown_fields=None), b"\n\0H\1", EncodeError),
     ],
 )

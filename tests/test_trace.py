@@ -101,6 +101,13 @@ def test_a_meta_graph_finds_the_debug_file_beside_it():
     )
 
 
+def test_another_models_debug_info_is_noticed():
+    def warned(debug_info):
+        return "another model" in run("trace", DATA / "tiny", "--debug-info", DATA / debug_info).err
+
+    assert warned("mobilenetv2") and not warned("legacy/tf2.13.1")
+
+
 def test_a_distributed_error():
     assert lines(
         load(DATA / "graphs/tiny_embedded.pb").trace_error(read("grpc/remote_error.txt").decode())

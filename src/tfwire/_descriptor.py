@@ -109,6 +109,12 @@ class Field:
         """What the field's bytes hold, if they are a message or a map's entry."""
         return self.entry if self.key else describe(self.message) if self.message else None
 
+    def takes(self, wire_type: int) -> bool:
+        """Whether this number with this wire type is this field, and not an unknown one."""
+        if wire_type == wire.LEN and not self.singular:
+            return True
+        return wire_type == self.kind.wire_type and not self.key
+
     def default(self) -> Any:
         """A new value for the field when it is not set."""
         if self.singular:
@@ -182,7 +188,7 @@ class Descriptor:
         for field in self.fields:
             if which in (field, field.name, field.attribute):
                 return field
-        raise ValueError(self.no_such_field(which if isinstance(which, str) else which.name))
+        raise ValueError(self.no_such_field(which.name if isinstance(which, Field) else str(which)))
 
     def no_such_field(self, name: str, names: Iterable[str] = ()) -> str:
         """The reason to give for a name that is not a field here."""

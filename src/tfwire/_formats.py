@@ -37,8 +37,8 @@ def as_text(source: str | Buffer, max_size: int) -> str:
         raise DecodeError(
             f"is not valid {error.encoding}", offset=error.start, subject="the text"
         ) from None
-    # Where lines end in CR alone, a comment would otherwise swallow the rest of the file.
-    return (source if "\n" in source else source.replace("\r", "\n")).removeprefix("\ufeff")
+    # Universal newlines, as `open` gives. A comment must not run on past a lone CR.
+    return source.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
 
 
 def to_kind(number: float, kind: Float) -> float:

@@ -61,7 +61,11 @@ class Message:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # By name over the defaults, so that a pickle still loads after a field is added.
-        return type(self), (), (None, self._changed())
+        return type(self), (), self._changed()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            setattr(self, name, value)
 
     def __copy__(self: M) -> M:
         return dataclasses.replace(self)

@@ -11,6 +11,7 @@ from .wire import MAX_DEPTH, MAX_SIZE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from .wire import Buffer
@@ -66,25 +67,28 @@ def merge(
             raise TypeError(f"cannot merge a {type(other).__qualname__} into a {cls.__qualname__}")
         other = encode(other)
     data = sliceable(other, max_size)
-    # A trial run, so that nothing can fail once `m` has begun to change.
-    _check_target(m, decode(data, cls, max_depth=max_depth, max_size=max_size))
+    # A trial run and a check of `m`, so that nothing can fail once `m` has begun to change.
+    decode(data, cls, max_depth=max_depth, max_size=max_size)
+    for holder, name in list(_tuples(m, max_depth)):
+        setattr(holder, name, list(getattr(holder, name)))
     merge_bytes(m, plan_for(cls, None), data, 0, len(data), max_depth, True)
 
 
-def _check_target(m: Any, incoming: Message) -> None:
-    """Raise EncodeError if `m` holds the wrong thing where `incoming` would add to it."""
-    for field in describe(incoming).fields:
-        held, new = getattr(m, field.attribute), getattr(incoming, field.attribute)
-        if field.singular and (held is None or not field.message):
-            continue
+def _tuples(m: Any, depth: int) -> Iterator[tuple[Message, str]]:
+    """Where a merge could reach a tuple. Raises EncodeError where it could reach anything worse."""
+    for field in describe(m).fields:
+        held = getattr(m, field.attribute)
         try:
-            wanted = field.message if field.singular else type(new)
-            if not isinstance(held, wanted):  # type: ignore[arg-type]
+            if field.repeated and isinstance(held, tuple):
+                yield m, field.attribute
+            elif field.singular and (held is None or not field.message):
+                continue
+            elif not isinstance(held, field.empty_type or field.message or ()):
                 raise EncodeError(f"cannot merge into {quote(held)}")
-            if field.singular and new is not None:
-                _check_target(held, new)
+            elif field.singular and depth:
+                yield from _tuples(held, depth - 1)
         except EncodeError as error:
             error.prepend(field.name)
             raise
-    if not isinstance(m.unknown_fields, bytes):
+    if not isinstance(m.unknown_fields, (bytes, bytearray)):
         raise EncodeError(f"cannot merge into {quote(m.unknown_fields)}", "unknown_fields")

@@ -125,6 +125,13 @@ def decode_span(data: Buffer, position: int, end: int) -> tuple[int, int]:
     return start, start + size
 
 
+def decode_opening(data: Buffer, offset: int, end: int) -> tuple[int, int, int, int]:
+    """`(number, wire type, start, stop)` of a field that may be cut off, as far as `end`."""
+    number, wire_type, start = decode_tag(data, offset, end)
+    size, start = _varint(data, start, end, 5, "length") if wire_type == LEN else (end, start)
+    return number, wire_type, start, min(end, start + size)
+
+
 def overrun(verb: str, size: int, left: int, offset: int, subject: str = "") -> DecodeError:
     """The error for `size` bytes wanted where only `left` are there."""
     remain = "1 remains" if left == 1 else f"{left} remain"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import partial
 
+from .._ascii_shape import LEVELS
 from .._collector import pause, resume
-from .._text_shape import LEVELS
 from ..errors import DecodeError
 from ..wire import MAX_DEPTH, MAX_SIZE, check_size
 from .ascii import ascii_reader

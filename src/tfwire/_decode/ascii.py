@@ -6,8 +6,8 @@ string is valid, so the input is decoded once and then only sliced. At anything 
 
 from __future__ import annotations
 
+from .._ascii_shape import ENTRIES, STRINGS, ascii_shapes
 from .._descriptor import describe
-from .._text_shape import ENTRIES, STRINGS, text_shapes
 from ..wire import LEN
 from .copier import initializer
 
@@ -24,7 +24,7 @@ def ascii_reader(cls: Any) -> Callable[[bytes, str, int, int], Any] | None:
 
     It gives the message, or None if the fields are not just those of `cls`, in number order.
     """
-    shapes = text_shapes(describe(cls))
+    shapes = ascii_shapes(describe(cls))
     if not shapes or cls is not describe(cls).cls:
         return None
     rows: list[tuple[int, int, str, Any]] = [

@@ -62,7 +62,7 @@ def copier(model: Any) -> Callable[[], Any]:
     for index, field in layout.mutable:
         value = values[index]
         values[index] = layout.defaults[index]
-        if not value:
+        if value is None or not (field.singular or value):
             continue
         if field.singular:
             fresh.append((field.attribute, copier(value)))

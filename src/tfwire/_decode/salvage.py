@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from .._descriptor import MapEntry
 from ..errors import DecodeError
-from ..wire import MAX_DEPTH, MAX_SIZE, VARINT, decode_tag, decode_varint, skip_field
+from ..wire import MAX_DEPTH, MAX_SIZE, VARINT, decode_opening, decode_varint, skip_field
 from . import check_limits, loop, merge_bytes, plan_for, sliceable
 
 TYPE_CHECKING = False
@@ -68,12 +68,10 @@ def _read_before(m: Any, plan: Plan, b: bytes, start: int, end: int, depth: int,
             at = after
     merge_bytes(m, plan, b, start, at, depth, True)
     try:
-        number, wire_type, p = decode_tag(b, at, end)
-        size, p = decode_varint(b, p, min(end, p + 5))
+        number, wire_type, p, stop = decode_opening(b, at, end)
     except DecodeError:
         return
     op, name, arg, rivals = plan.rows.get(number << 3 | wire_type, plan.other)
-    stop = min(end, p + size)
     if op == loop.PACKED:
         getattr(m, name).extend(_whole_values(arg, b[p:stop]))
     if op not in (loop.MESSAGE, loop.ADD_MESSAGE, loop.ADD_ENTRY) or not depth:

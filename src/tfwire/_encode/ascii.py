@@ -6,7 +6,7 @@ an index past a table, or the final conversion, fails. Then the general loop sta
 
 from __future__ import annotations
 
-from .._text_shape import ENTRIES, ONE_STRING, STRINGS, text_shapes
+from .._ascii_shape import ENTRIES, ONE_STRING, STRINGS, ascii_shapes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _VALUE_HEADS = [f"\x12{chr(size)}" for size in range(128)]
 def ascii_rows(plan: Plan) -> list[tuple[int, str, Any, list[str], Any]]:
     """The table for `write_ascii`, or nothing if the type has another shape."""
     rows = []
-    for field, shape in text_shapes(plan.descriptor):
+    for field, shape in ascii_shapes(plan.descriptor):
         child = plan.child(field)
         rows.append(
             (

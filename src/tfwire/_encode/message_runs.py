@@ -166,7 +166,7 @@ def _one_member(plan: Plan) -> Callable[[Any, Plan, int, Memo], str]:
         value = getattr(m, chosen)
         name, kind, child, small, heads = rows[chosen]
         if type(value) is small and 0 <= value < 128:
-            return heads[value]
+            return heads[value]  # type: ignore[no-any-return]
         if child is None:
             try:
                 return scalar(value, kind, heads)

@@ -36,6 +36,7 @@ _DETECTED = {
 # No other type can tie with these, so clear evidence spares importing the rest.
 _UNMISTAKABLE = ("SavedModel", "GraphDef", "GraphDebugInfo", "ClusterDef")
 CLEAR = 12
+_PLAUSIBLE = 0.5  # The score that is enough for a type that the caller named.
 
 
 class UnknownTypeError(DecodeError):
@@ -67,13 +68,14 @@ def _detected_types() -> Iterator[tuple[str, type[Message]]]:
 
 def best_fits(data: bytes, types: Types = ()) -> list[Fit]:
     """The fits of those of `types`, or of the detected types, that suit `data` best. Maybe none."""
-    fits = [fit for cls in types if (fit := Fit(data, cls)).fits]
+    fits = [fit for cls in types if (fit := Fit(data, cls)).score >= _PLAUSIBLE]
     for name, cls in () if types else _detected_types():
         fit = Fit(data, cls)
         needed = _DETECTED[name].split()
         if not fit.fits or fit.good < (2 if fit.whole else 3):
             continue
-        if not needed or fit.names.intersection(needed):
+        # Nameless nodes and empty jobs are what almost any nested bytes look like.
+        if not needed or (fit.has_text and fit.names.intersection(needed)):
             if is_unmistakable(fit):
                 return [fit]
             fits.append(fit)
@@ -111,16 +113,15 @@ def choose_type(data: bytes, types: Types) -> type[Message]:
     return max(fits, key=lambda f: (f.score, len(f.names) - len(describe(f.cls).fields))).cls
 
 
-def refuse_misfit(data: bytes, cls: type[Message]) -> None:
-    """Raise DecodeError if `data` plainly does not fit `cls` and does fit another type."""
+def check_fit(data: bytes, cls: type[Message]) -> bool:
+    """Whether `data` is plausibly a `cls`. Raises DecodeError if it plainly is of another type."""
     fit = Fit(data, cls)
-    if fit.against and not fit.fits:
-        better = [other for other in best_fits(data) if other.score > fit.score + 0.2]
-        others = [name_of(other.cls) for other in better if other.good > 2]
-        if others:
-            raise DecodeError(
-                f"this does not fit {name_of(cls)}, and it fits {' or '.join(others)}"
-            )
+    if fit.fits or not fit.against:
+        return True
+    better = [other for other in best_fits(data) if other.score > fit.score + 0.2]
+    if others := [name_of(other.cls) for other in better if other.good > 2]:
+        raise DecodeError(f"this does not fit {name_of(cls)}, and it fits {' or '.join(others)}")
+    return fit.score >= _PLAUSIBLE
 
 
 def parse_as_some_type(

@@ -17,12 +17,10 @@ from ..wire import (
     VARINT,
     WireField,
     decode_field,
-    decode_tag,
-    decode_varint,
+    decode_opening,
     too_deep,
 )
 from . import guess
-from .fit import takes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -178,13 +176,14 @@ class _Dumper:
     ) -> Iterator[DumpLine]:
         """The field at `p` cannot be read. If it is a message that is cut off, go on inside it."""
         try:
-            number, wire_type, start = decode_tag(self.data, p, end)
-            start = decode_varint(self.data, start, end)[1] if wire_type == LEN else start
+            number, wire_type, start, _ = decode_opening(self.data, p, end)
         except DecodeError:
             number, wire_type, start = None, VARINT, p + 1
         field = _known(schema, number, wire_type)
         line = self.line(p, start, depth, number, field.name if field else "", "?")
         line.damage = error
+        if field and error.offset == p:
+            error.subject = field.name
         yield line
         inner = field.inner if field else None
         nested = wire_type == START_GROUP or (
@@ -212,4 +211,4 @@ class _Dumper:
 
 def _known(schema: Descriptor | None, number: int | None, wire_type: int) -> Field | None:
     field = schema.by_number.get(number or 0) if schema else None
-    return field if field and takes(field, wire_type) else None
+    return field if field and field.takes(wire_type) else None

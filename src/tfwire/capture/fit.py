@@ -2,7 +2,7 @@
 
 A parse that succeeds proves nothing: what does not fit just becomes unknown fields. So fields are
 counted. One that the schema lacks may be from a newer version, and counts a little against. One
-that contradicts the schema counts a lot: a wrong wire type, a string that is not text, a single
+that contradicts the schema counts a lot: a wrong wire type, a string that is a message, a single
 field that recurs, a sub-message that is not well-formed.
 """
 
@@ -13,7 +13,7 @@ import re
 from .._descriptor import Descriptor, Field, describe
 from .._kinds import String
 from ..errors import DecodeError
-from ..wire import LEN, decode_field, decode_tag, decode_varint, skip_field
+from ..wire import LEN, decode_field, decode_opening, skip_field
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,8 +26,8 @@ _ELEMENTS_WEIGHED = 4  # Of each repeated field.
 _FIELDS_STEPPED_OVER = 4096
 _DEEPEST = 12
 
-# An encoded message nearly always holds a control character, or opens with tag 0x0a.
-_NOT_TEXT = re.compile(rb"\A\n.|[\x00-\x08\x0b\x0c\x0e-\x1f]", re.S).search
+# What no ordinary text holds, and nearly every encoded message does.
+has_control = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]").search
 
 
 class Fit:
@@ -36,6 +36,7 @@ class Fit:
     def __init__(self, data: bytes, cls: type[Message]) -> None:
         self.cls = cls
         self.good = self.against = 0
+        self.has_text = False
         self.names: set[str] = set()
         self._data = data
         self.whole = self._message(describe(cls), 0, len(data), 0, may_be_cut=True)
@@ -74,7 +75,7 @@ class Fit:
             field = descriptor.by_number.get(found.number)
             if field is None:
                 self.against += 1
-            elif not takes(field, found.wire_type) or (field.singular and times[tag] > 1):
+            elif not field.takes(found.wire_type) or (field.singular and times[tag] > 1):
                 self.against += _CONTRADICTION
             else:
                 self._field(field, found.start, found.stop, depth, may_be_cut=False)
@@ -84,16 +85,15 @@ class Fit:
     def _cut_field(self, descriptor: Descriptor, p: int, end: int, depth: int) -> None:
         """Count what there is of a field that runs past the end of the input."""
         try:
-            number, wire_type, p = decode_tag(self._data, p, end)
-            _, p = decode_varint(self._data, p, end)
+            number, wire_type, start, _ = decode_opening(self._data, p, end)
         except DecodeError:
-            self.against += _CONTRADICTION if depth and end - p > 1 else 0
+            self.against += _CONTRADICTION if depth and end - p > 2 else 0
             return
         field = descriptor.by_number.get(number)
-        if field and not takes(field, wire_type):
+        if field and not field.takes(wire_type):
             self.against += _CONTRADICTION if depth else 0
-        elif field and wire_type == LEN and p < end:
-            self._field(field, p, end, depth, may_be_cut=True)
+        elif field and wire_type == LEN and start < end:
+            self._field(field, start, end, depth, may_be_cut=True)
 
     def _field(self, field: Field, start: int, stop: int, depth: int, may_be_cut: bool) -> None:
         if self.good > _FIELDS_WEIGHED:  # Enough is known; looking inside may cost an import.
@@ -102,8 +102,9 @@ class Fit:
             good = depth == _DEEPEST or self._message(inner, start, stop, depth + 1, may_be_cut)
             good = good or may_be_cut
         else:
-            is_text = isinstance(field.kind, String)
-            good = not (is_text and _NOT_TEXT(self._data[start : min(stop, start + 512)]))
+            good = not isinstance(field.kind, String) or self._could_be_text(
+                start, stop, may_be_cut
+            )
         if not good:
             self.against += _CONTRADICTION
             return
@@ -111,17 +112,23 @@ class Fit:
         if depth == 0:
             self.names.add(field.name)
 
-
-def takes(field: Field, wire_type: int) -> bool:
-    """Whether a field with this wire type is `field`, and not an unknown one of its number."""
-    if wire_type == LEN and not field.singular:
+    def _could_be_text(self, start: int, stop: int, may_be_cut: bool) -> bool:
+        """Not if it holds what text seldom does, and is well-formed as a message."""
+        sample = self._data[start : min(stop, start + 512)]
+        if not (has_control(sample) or (sample[:1] == b"\n" and sample[1:])):
+            self.has_text |= stop > start
+            return True
+        if may_be_cut or is_well_formed(self._data, 8, start, stop):
+            return False
+        self.against += 1
         return True
-    return wire_type == field.kind.wire_type and not field.key
 
 
-def is_well_formed(data: bytes, most: int | None = _FIELDS_STEPPED_OVER) -> bool:
+def is_well_formed(
+    data: bytes, most: int | None = _FIELDS_STEPPED_OVER, p: int = 0, end: int | None = None
+) -> bool:
     """Whether the first `most` fields of `data`, or all of them, have valid tags and lengths."""
-    p, end = 0, len(data)
+    end = len(data) if end is None else end
     try:
         for _ in range(end if most is None else most):
             if p == end:

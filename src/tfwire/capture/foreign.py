@@ -37,13 +37,18 @@ _BY_START = [
     (rb"\x89HDF\r\n", f"an HDF5 file, such as a Keras .h5 model, {_EXPORT}"),
     (rb"PK\x03\x04", f"a zip archive, such as a .keras model, {_EXPORT}"),
     (rb".{257}ustar", "a tar archive; unpack it first"),
+    (rb"\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd", "compressed with xz, bzip2 or zstd; unpack it first"),
     (
         rb"[\xd4\x4d][\xc3\x3c]\xb2\xa1|\xa1\xb2[\xc3\x3c][\xd4\x4d]|\n\r\r\n.{4}(?:M<\+\x1a|\x1a\+<M)",
         f"a packet capture (pcap); {_TSHARK}",
     ),
+]
+# A message could start like these, so they are tried only on what is not one.
+_BY_SHAPE = [
+    (rb"[^\0].{2}\0{5}.{4}[\t\n]", "a TFRecord file, such as a dataset or an event log"),
     # IPv4 or IPv6 carrying TCP: bare, or behind a loopback, Ethernet or Linux cooked header.
     (
-        rb"(?:|.\0\0\0|.{12}(?:\x08\0|\x86\xdd)|.{14}(?:\x08\0|\x86\xdd)|(?:\x08\0|\x86\xdd).{18})(?:\x45.{8}\x06.{30}|\x60.{5}\x06.{50})",
+        rb"(?:|.\0\0\0|.{12}(?:\x08\0|\x86\xdd)|.{14}(?:\x08\0|\x86\xdd)|(?:\x08\0|\x86\xdd).{18})(?:\x45.{5}[\0\x40]\0.\x06.{30}|\x60.{5}\x06.{50})",
         f"a network packet with its headers (IP, TCP, HTTP/2) still on; {_TSHARK}",
     ),
     (
@@ -58,16 +63,17 @@ _BY_START = [
 _TABLE_MAGIC = bytes.fromhex("57fb808b247547db")
 
 
-def name_foreign(head: bytes, tail: bytes, file_name: str = "") -> str | None:
-    """What some bytes are, given their start and their end, if they are a known non-message."""
-    for pattern, what in _BY_START:
-        if re.match(pattern, head[:4096], re.S):
-            return what
-    if tail.endswith(_TABLE_MAGIC) or re.search(r"\.data-\d+-of-\d+$", file_name):
-        return _CHECKPOINT
-    if head.startswith(b"PRI * HTTP/2") or _is_http2(head):
-        return f"HTTP/2 traffic with its frame headers still on; {_TSHARK}"
-    return None
+def refuse_foreign(data: bytes, file_name: str = "", *, is_well_formed: bool = False) -> None:
+    """Raise DecodeError, saying what they are, if these bytes are a known non-message."""
+    head = data[:65536]
+    known = _BY_START if is_well_formed else _BY_START + _BY_SHAPE
+    what = next((what for start, what in known if re.match(start, head[:4096], re.S)), None)
+    if not what and (data[-8:] == _TABLE_MAGIC or re.search(r"\.data-\d+-of-\d+$", file_name)):
+        what = _CHECKPOINT
+    if not (what or is_well_formed) and (head.startswith(b"PRI * HTTP/2") or _is_http2(head)):
+        what = f"HTTP/2 traffic with its frame headers still on; {_TSHARK}"
+    if what:
+        raise DecodeError(f"this is {what}") from None
 
 
 def _is_http2(data: bytes) -> bool:
@@ -82,16 +88,6 @@ def _is_http2(data: bytes) -> bool:
     return frames == 3 or (frames > 0 and at == len(data)) or (frames > 1 and at > len(data))
 
 
-def name_trailing(data: bytes, offset: int) -> str:
-    """What the bytes from `offset` on are, if they look added to a good message."""
-    rest = data[offset : offset + 4096]
-    if offset and rest.isspace() and rest.endswith(b"\n") and len(data) - offset <= 4:
-        return f"a newline was added after {offset} good bytes, as by `echo` or an editor"
-    if offset and rest and not any(rest):
-        return f"zero bytes follow {offset} good ones"
-    return ""
-
-
 class TfConfigError(DecodeError):
     """The input is a TF_CONFIG, which is JSON but no message. `text` is all of it."""
 
@@ -103,7 +99,7 @@ class TfConfigError(DecodeError):
 def refuse_tf_config(data: bytes) -> None:
     """Raise TfConfigError if `data` is meant as a TF_CONFIG, and not as the JSON of a message."""
     start = data[:65536].replace(b"\0", b"")  # All that is looked for is ASCII, in any encoding.
-    if not re.match(rb"""[\xbb-\xff]{0,3}\s*(?:(?:export )?TF_CONFIG=)?'?\s*\{\s*\"""", start):
+    if not re.match(rb"""[\xbb-\xff]{0,3}\s*(?:(?:export )?TF_CONFIG=)?(?:'\s*)?\{\s*\"""", start):
         return
     has_task = re.search(rb'"task"\s*:\s*\{\s*"(?:type|index)"', start)
     # A ServerDef has a cluster too, which holds a list of objects under "job".

@@ -6,27 +6,26 @@ numbers. Whatever is left is bytes.
 
 from __future__ import annotations
 
-import re
 import struct
 
 from .._kinds import DOUBLE, FLOAT, INT64, SFIXED32, SFIXED64, Kind
 from ..errors import DecodeError
 from ..wire import START_GROUP, VARINT, encode_varint, scan
+from .fit import has_control
 
-_CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]").search
 _SAMPLE = 4096
 _LARGEST_LIKELY_NUMBER = 2**14
 
 
 def is_text(data: bytes, start: int, stop: int) -> bool:
-    if _CONTROL(data, start, stop):
+    if has_control(data, start, stop):
         return False
     try:
         text = data[start:stop].decode()
     except UnicodeDecodeError:
         return False
     # Tag 0x0a is a newline, so a message of one long string is text but for that.
-    return not (text[:1] in ("\n", "\t", "\r") and is_message(data, start, stop))
+    return not ("\n" in text[:5:2] and is_message(data, start, stop))
 
 
 def is_message(data: bytes, start: int, stop: int) -> bool:

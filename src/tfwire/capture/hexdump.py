@@ -18,7 +18,8 @@ _ROW = re.compile(
 _LONGEST_LINE = 2048
 _END = re.compile(_OFFSET + r"\s*", re.I).fullmatch
 _FIRST = re.compile(
-    r"^[ \t]*(?:0x)?[0-9a-f]{4,16}(?::\s|\s\s|\t|(?<=\b000\w{4}) )\s*[0-9a-f]{2}", re.I | re.M
+    r"^[ \t]*(?:0x)?[0-9a-f]{4,16}(?::\s|\s\s|\t|(?<=000\w{3}) |(?<=000\w{4}) )\s*[0-9a-f]{2}",
+    re.I | re.M,
 ).search
 
 
@@ -35,7 +36,7 @@ def read_dump(text: str, max_size: int) -> list[bytes] | None:
         match = len(line) <= _LONGEST_LINE and (_END(line) or _ROW(line))
         if not match:
             repeats |= line.strip() == "*"
-            if line.strip() in ("", "*") or line.rstrip().endswith(":"):
+            if line.strip() in ("", "*") or line.rstrip().endswith((":", "$", "%", "#", ">")):
                 continue
             raise DecodeError("expected an offset and then bytes in hex", line=number, column=1)
         offset = int(match[1], 16)
@@ -50,8 +51,11 @@ def read_dump(text: str, max_size: int) -> list[bytes] | None:
             out += row * (missing // len(row))
         elif missing == -1 and is_words:
             del out[-1]
+            is_words = False
         elif missing:
-            reason = f"the offset should be {base + len(out):#x}: lines are missing or changed"
+            reason = (
+                f"expected the hex offset {base + len(out):x}; lines are missing, or not in hex"
+            )
             raise DecodeError(reason, line=number, column=1)
         repeats = False
         if match.lastindex != 1:
@@ -63,4 +67,4 @@ def read_dump(text: str, max_size: int) -> list[bytes] | None:
             except ValueError:
                 raise DecodeError("a byte is not two hex digits", line=number, column=1) from None
             out += row
-    return [bytes(out) for out in dumps]
+    return list(map(bytes, dumps))

@@ -1,4 +1,4 @@
-"""Bytes spelt as text: hex, base64 and escaped strings.
+"""Bytes spelt as text: hex, decimal, base64 and escaped strings.
 
 Each reader gives the possible readings of some text, likeliest first; a reading is a list of
 messages. It gives none if the text is not in its form, and raises if it is but has a fault.
@@ -19,11 +19,12 @@ if TYPE_CHECKING:
 
     Readings: TypeAlias = list[list[bytes]]
 
-_WRAP_WIDTHS = (32, 60, 64, 72, 76, 80)  # xxd, OpenSSL, MIME and terminals.
+_WRAP_WIDTHS = (32, 60, 64, 72, 76, 80, 100, 120, 128)  # xxd, OpenSSL, MIME and terminals.
 _NOT_HEX = re.compile(r"""[^0-9a-fA-FxX\s,:;"'\[\](){}-]""").search
 _NOT_BASE64 = re.compile(r"""[^A-Za-z0-9+/_=\s,"'-]""").search
 _C_ARRAY = re.compile(r"[^{}]*=\s*\{([^{}]*)\}[^{}]*").fullmatch
 _HEX_PUNCTUATION = str.maketrans(dict.fromkeys(":;\"'[](){}-", " "))
+_BYTES = {str(number): number & 255 for number in range(-128, 256)}
 _QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
 _BETWEEN_STRINGS = re.compile(r"[\s,+\\]*[bB]?").fullmatch
 
@@ -58,6 +59,8 @@ def read_hex(text: str) -> Readings:
     text = array[1] if array else text
     if _NOT_HEX(text):
         return []
+    if re.match(r"\s*\d{1,9}\t\w{4}", text):
+        raise DecodeError("there is a column before the hex; have tshark print one field alone")
     text = text.lower().replace("\t", " ")
     if re.search(r"x(?:(?<!0x)|(?<=\w0x))", text):
         return []
@@ -81,6 +84,15 @@ def _unhex(text: str) -> bytes:
     if any(len(group) % 2 and (len(group) > 1) for group in groups):
         raise DecodeError("the hex has an odd number of digits; it may have been cut off")
     return bytes.fromhex("".join(group.zfill(2) for group in groups))
+
+
+def read_decimal(text: str) -> Readings:
+    """A list in brackets, as Python, Java and Go print bytes. Java's are signed."""
+    listed = re.fullmatch(r"[\[{]([-0-9,\s]+)[\]}]", text.strip())
+    numbers = listed[1].replace(",", " ").split() if listed else []
+    if not numbers or not _BYTES.keys() >= set(numbers):
+        return []
+    return [[bytes(map(_BYTES.__getitem__, numbers))]]
 
 
 def read_base64(text: str) -> Readings:

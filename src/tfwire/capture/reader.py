@@ -3,40 +3,29 @@
 from __future__ import annotations
 
 import os
-import re
 from dataclasses import dataclass
 from io import BytesIO
 from itertools import chain
 
 from .._decode import decode
 from .._decode.salvage import salvage
-from ..errors import DecodeError, quote
-from ..wire import MAX_SIZE, scan
+from ..errors import DecodeError, error_in_text, quote
+from ..wire import MAX_SIZE
+from .causes import damage_without_type, likely_cause
 from .detect import (
     CLEAR,
     UnknownTypeError,
     best_fits,
+    check_fit,
     choose_type,
     detect_type,
     name_of,
     named_types,
-    refuse_misfit,
 )
-from .fit import is_well_formed
-from .foreign import name_foreign, name_trailing, refuse_tf_config
+from .foreign import refuse_foreign
 from .framing import FRAMINGS, salvage_frames
-from .inflate import GZIP_MAGIC, inflate
-from .recognize import (
-    DAMAGED_FIT,
-    FIT,
-    FORMS,
-    HEAD,
-    NONSENSE,
-    Reading,
-    looks_like_text,
-    read_as,
-    recognize,
-)
+from .reading import DAMAGED_FIT, FIT, HEAD, WELL_FORMED, Reading, read_as
+from .recognize import FORMS, looks_like_text, unwrap
 from .source import Source, model_file
 
 TYPE_CHECKING = False
@@ -52,7 +41,6 @@ if TYPE_CHECKING:
 
 _CHECKED = 32  # How many messages of a stream are held against the type.
 _LOOKED_AHEAD = 256
-_MOST_LAYERS = 3
 
 
 @dataclass(slots=True)
@@ -88,6 +76,7 @@ class Capture:
         self.form = "binary"
         self.framing = "none"
         self.is_live = False  # Whether messages are read as they arrive.
+        self.doubt = ""  # Set if a message fits its type badly, and no other type better.
         self.trailers: list[bytes] = []
         self.path = model_file(source) if isinstance(source, os.PathLike) else None
         self._types = named_types(message_type)
@@ -117,56 +106,23 @@ class Capture:
             reading = read_as("binary", [head], self._types, framing)
             in_doubt = reading.framing == "delimited" and reading.quality == DAMAGED_FIT
             if reading.framing != "none" and not (in_doubt and reading.evidence < CLEAR):
-                self._accept(reading, forced=bool(form or framing))
+                self._accept(reading, forced=bool(framing))
                 return [source]
-        return self._unwrap(source.whole(self._max_size), form, framing)
-
-    def _unwrap(self, data: bytes, form: str | None, framing: str | None) -> list[bytes]:
-        layers: list[str] = []
-        for _ in range(_MOST_LAYERS):
-            if form != "binary" and _is_blank(data):
-                raise self._damage or DecodeError("the input is empty")
-            if form in (None, "json") and looks_like_text(data[:4096]):
-                refuse_tf_config(data)
-            try:
-                reading = recognize(data, self._types, form, framing, self._max_size)
-            except DecodeError:
-                self._refuse_foreign(data)
-                raise
-            if reading.chunks[0][:2] != GZIP_MAGIC or form == "binary" or len(reading.chunks) > 1:
-                break
-            layers += [reading.form, "gzip"]
-            data, self._damage = inflate(reading.chunks[0], self._max_size)
-            form = None
-        else:
-            raise DecodeError("the input is compressed too many times over")
-        if form == "gzip":
-            raise DecodeError("the input is not gzip")
-        self.form = "+".join(x for x in [*layers, reading.form] if x != "binary") or "binary"
-        if reading.quality < FIT and reading.form != "binary":
-            self._refuse_foreign(data)
-        self._accept(reading, forced=bool(form == "binary" or framing))
-        # With a type given, what opens as field 1 does is left to the decoder to explain.
-        unexplained = reading.quality == NONSENSE and not (self._given and data[:1] == b"\n")
-        if unexplained and not form and reading.form == "binary" and _is_ascii_text(data):
-            raise DecodeError(
-                "this is text, but not hex, base64, an escaped string, text format or JSON; "
-                "name its form with --from to see where it departs from that"
-            )
+        data = source.whole(self._max_size)
+        reading, self._damage = unwrap(data, self._types, form, framing, self._max_size)
+        self._accept(reading, forced=bool(framing))
         return reading.chunks
 
     def _accept(self, reading: Reading, forced: bool) -> None:
-        if reading.quality < FIT and not (forced and reading.quality):
-            self._refuse_foreign(reading.chunks[0])
-        self.framing = reading.framing
+        # Zeros and packet headers are well-formed gRPC, so that proves less than it does bare.
+        is_sound = reading.quality == WELL_FORMED and (forced or reading.framing == "none")
+        if reading.quality != FIT:
+            refuse_foreign(reading.chunks[0], self.path or "", is_well_formed=is_sound)
+        self.form, self.framing = reading.form, reading.framing
         if reading.types:
             self._types = reading.types
             # What was parsed as a type, or was one message that clearly fitted it, needs no check.
-            self._force |= reading.form in ("text", "json") or self.framing == "none"
-
-    def _refuse_foreign(self, data: bytes) -> None:
-        if what := name_foreign(data[:HEAD], data[-8:], self.path or ""):
-            raise DecodeError(f"this is {what}") from None
+            self._force |= self.framing == "none"
 
     def _unframed(self, chunks: Iterable[Any], given: str | None) -> Iterator[Payload]:
         framing = self.framing
@@ -221,8 +177,8 @@ class Capture:
             self._types = [detect_type(last.data)]
         except UnknownTypeError as unknown:
             unknown.context = "cannot tell the type"
-            if not unknown.candidates and (last.damage or not is_well_formed(last.data)):
-                raise _damage_without_type(last) from None
+            if not unknown.candidates and (damage := last.damage or damage_without_type(last.data)):
+                raise damage from None
             raise
         return self._types[0]
 
@@ -245,7 +201,8 @@ class Capture:
             cls = choose_type(payload.data, self._types)
             if payload.number <= _CHECKED and not self._force:
                 try:
-                    refuse_misfit(payload.data, cls)
+                    if not check_fit(payload.data, cls) and not self.doubt:
+                        self.doubt = f"most of message {payload.number} does not fit {name_of(cls)}"
                 except DecodeError as error:
                     raise self._explained(error, payload, None) from None
             yield cls, payload
@@ -280,13 +237,13 @@ class Capture:
         where = (
             [f"message {payload.number}"] if payload.number > 1 or self.framing != "none" else []
         )
-        if self.form not in ("binary", "text", "json"):
-            where.insert(0, f"in the {self.form}")
+        if not self.form.endswith(("binary", "text", "json")):
+            where.insert(0, f"{self.form} input")
         if cls and not self._given:
             where.append(f"read as {name_of(cls)}")
         error.context = ", ".join(where)
         if error.offset is not None:
-            error.hint = _likely_cause(error, payload.data)
+            error.hint = likely_cause(error, payload.data)
         return error
 
     def close(self) -> None:
@@ -303,34 +260,8 @@ class Capture:
 
 def _as_stream(source: Any) -> Any:
     if isinstance(source, str):
-        return BytesIO(source.encode("utf-8", "surrogateescape"))
+        try:
+            return BytesIO(source.encode("utf-8", "surrogateescape"))
+        except UnicodeEncodeError as error:
+            raise error_in_text("a lone surrogate", source, error.start) from None
     return source if hasattr(source, "read") and not hasattr(source, "rfind") else BytesIO(source)
-
-
-def _is_ascii_text(data: bytes) -> bool:
-    return looks_like_text(data[:4096]) and data[:64].removeprefix(b"\xef\xbb\xbf").isascii()
-
-
-def _is_blank(data: bytes) -> bool:
-    return re.fullmatch(rb"(?:\xef\xbb\xbf)?[ \t\r\n]*|\xff\xfe|\xfe\xff", data) is not None
-
-
-def _likely_cause(error: DecodeError, data: bytes) -> str:
-    if trailing := name_trailing(data, error.offset or 0):
-        return trailing
-    if b"\xef\xbf\xbd" in data[:HEAD]:
-        return "it holds U+FFFD, so it was probably passed through a text decoder"
-    at_top = "." not in error.path and not (error.path and error.subject)
-    return "the input looks cut off" if at_top and "short)" in error.reason else ""
-
-
-def _damage_without_type(payload: Payload) -> DecodeError:
-    try:
-        for _ in scan(payload.data):
-            pass
-    except DecodeError as error:
-        error.context = "this is not a whole protobuf message"
-        error.hint = _likely_cause(error, payload.data) or "`tfwire dump` shows the bytes"
-        return payload.damage or error
-    assert payload.damage is not None
-    return payload.damage

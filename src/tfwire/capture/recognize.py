@@ -1,21 +1,19 @@
-"""Deciding an input's form and framing.
+"""Deciding an input's form, through any layers of spelling and compression.
 
 Looks alone mislead: binary can be printable, and hex is also base64. So each form that the input
-could be in is tried under each framing, and the reading that makes the best messages wins.
+could be in is tried, and the reading that makes the best messages wins.
 """
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
-from itertools import islice
 
 from ..errors import DecodeError
-from ..wire import MAX_SIZE
-from .detect import CLEAR, best_fits, is_unmistakable, parse_as_some_type
-from .fit import is_well_formed
-from .framing import raw_frames
-from .inflate import GZIP_MAGIC, inflate_start
+from .detect import parse_as_some_type
+from .fit import has_control
+from .foreign import refuse_foreign, refuse_tf_config
+from .inflate import GZIP_MAGIC, inflate
+from .reading import FIT, HEAD, NONSENSE, WELL_FORMED, Reading, could_be_binary, read_as
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,158 +21,135 @@ if TYPE_CHECKING:
 
     from .detect import Types
 
-FORMS = ("binary", "gzip", "hex", "hexdump", "base64", "escaped", "text", "json")
-HEAD = 1 << 16
+FORMS = ("binary", "gzip", "hex", "hexdump", "decimal", "base64", "escaped", "text", "json")
 
-# How good a reading is.
-NONSENSE, WELL_FORMED, DAMAGED_FIT, FIT = range(4)
-
-_CONTROL = re.compile(rb"[\x00-\x08\x0b\x0e-\x1f]").search
+_MOST_LAYERS = 4
+_BLANK = rb"(?:\xef\xbb\xbf)?[ \t\r\n]*|\xff\xfe|\xfe\xff"
 _OPENING = re.compile(
     r"""(?P<json>\{\s*(?:"|\}|$))
     | [A-Za-z_]\w*\s*(?:[:{<]|\[\s*[{<])  # A field of the text format,
     | \d+\s*[{<] | \d+:\s                # or one by number,
-    | \[[\w./]+\]\s*:?\s*[{<] | $       # or an Any, or nothing but comments.
+    | \[[\w./]+\]\s*(?::\s*)?[{<] | $  # or an Any, or nothing but comments.
     """,
     re.X,
 ).match
 
 
-@dataclass(slots=True)
-class Reading:
-    """One way to take an input. Each chunk is a message, or a stream of them if framed."""
-
-    form: str
-    chunks: list[bytes]
-    framing: str = "none"
-    quality: int = NONSENSE
-    score: float = 0.0
-    evidence: int = 0  # How many fields fitted.
-    types: Types = ()  # Set where finding the reading left no doubt of the type.
-
-
-def looks_like_text(head: bytes) -> bool:
+def looks_like_text(data: bytes) -> bool:
     """No tag starts with a byte of a BOM, so one settles it."""
-    return head[:2] in (b"\xff\xfe", b"\xfe\xff") or not _CONTROL(head[:4096])
+    return data[:2] in (b"\xff\xfe", b"\xfe\xff") or not has_control(data, 0, 4096)
 
 
-def read_as(form: str, chunks: list[bytes], types: Types, framing: str | None) -> Reading:
-    """The best reading of `chunks` under `framing`, or under any."""
-    start = next((chunk[:2] for chunk in chunks if chunk), b"")
-    if start == GZIP_MAGIC and len(chunks) == 1:
-        return Reading(form, chunks, quality=FIT)
-    # No tag is 0 or 1, nor a padded 0, so gRPC's flags rule a bare message out.
-    is_grpc = start[:1] in (b"\0", b"\1") or start == b"\x80\0"
-    best = None
-    for each in [framing] if framing else ["grpc-web" if is_grpc else "none", "delimited"]:
-        reading = _rate(Reading(form, chunks, each), types)
-        if best and best.quality == WELL_FORMED and reading.quality != FIT:
-            continue
-        if best is None or (reading.quality, reading.score) > (best.quality, best.score):
-            best = reading
-        if best.evidence >= CLEAR or (best.quality == FIT and (best.score == 1 or is_grpc)):
-            break
-    assert best is not None
-    return best
+def _is_ascii_text(data: bytes) -> bool:
+    return looks_like_text(data) and data[:64].removeprefix(b"\xef\xbb\xbf").isascii()
 
 
-def _rate(reading: Reading, types: Types) -> Reading:
-    messages, whole = _first_messages(reading)
-    filled = [data for data in messages if len(data)]
-    whole = whole and all(map(is_well_formed, filled))
-    fits = [fits[0] for data in filled[:2] if (fits := best_fits(data, types))]
-    # Almost any bytes start with a plausible length, so a delimited stream needs more to show.
-    needed = 2 if reading.framing == "delimited" and not whole else 1
-    if not types and len(fits) == len(filled) == 1 and is_unmistakable(fits[0]):
-        reading.types = [fits[0].cls]
-    reading.evidence = sum(fit.good for fit in fits)
-    if reading.evidence >= needed:
-        reading.quality = FIT if whole else DAMAGED_FIT
-        reading.score = sum(fit.score for fit in fits) / len(filled[:2])
-    elif whole and (filled or (messages and reading.framing != "delimited")):
-        reading.quality = WELL_FORMED
-    return reading
+def unwrap(
+    data: bytes, types: Types, form: str | None, framing: str | None, max_size: int
+) -> tuple[Reading, DecodeError | None]:
+    """The innermost reading, whose form is like `base64+gzip`, and any damage to compression."""
+    layers: list[str] = []
+    damage = None
+    for _ in range(_MOST_LAYERS):
+        if form != "binary" and re.fullmatch(_BLANK, data):
+            raise damage or DecodeError("the input is empty")
+        reading = _recognize(data, types, form, framing, max_size)
+        layers += [] if reading.form == "binary" else [reading.form]
+        inner = reading.chunks[0] if len(reading.chunks) == 1 and form != "binary" else b""
+        if inner[:2] == GZIP_MAGIC:
+            layers.append("gzip")
+            data, cut = inflate(inner, max_size)
+            damage = damage or cut
+        elif form == "gzip":
+            raise DecodeError("the input is not gzip")
+        elif (
+            reading.form != "binary"
+            and reading.quality < FIT
+            and inner[8:]
+            and _is_ascii_text(inner)
+        ):
+            data = inner  # Such as base64 printed as Python's bytes, or a .pbtxt in base64.
+        else:
+            reading.form = "+".join(layers) or "binary"
+            return reading, damage
+        form = None
+    raise DecodeError("the input is compressed or spelt too many times over")
 
 
-def _first_messages(reading: Reading) -> tuple[list[bytes], bool]:
-    """A sample of the messages, and whether their framing was sound."""
-    if reading.framing == "none":
-        return reading.chunks[:64], True
-    messages = []
-    for chunk in reading.chunks[:16]:
-        for frame in islice(raw_frames(chunk[:HEAD], reading.framing, MAX_SIZE), 64):
-            if not frame.trailer:
-                messages.append(inflate_start(frame.data) if frame.compressed else frame.data)
-            if frame.damage or (frame.compressed and not is_well_formed(messages[-1])):
-                # Where only the sample stopped short, a message that ends in one piece is no worse.
-                cut_by_us = (
-                    len(chunk) >= HEAD
-                    and frame.data
-                    and (reading.framing != "delimited" or messages[1:])
-                )
-                return messages[:-1] if cut_by_us and messages[1:] else messages, bool(cut_by_us)
-    return messages, True
-
-
-def recognize(
+def _recognize(
     data: bytes, types: Types, form: str | None, framing: str | None, max_size: int
 ) -> Reading:
-    """The best reading of the whole input. Raises DecodeError if it is text that has a fault."""
-    if form in ("binary", "gzip") or (form is None and not looks_like_text(data[:4096])):
+    if form in ("binary", "gzip") or (form is None and not looks_like_text(data)):
         return read_as("binary", [data], types, framing)
+    if form in (None, "json"):
+        refuse_tf_config(data)
+    spelt, fault = _best_spelling(data, types, form, framing, max_size)
+    if form is None and could_be_binary(data):
+        binary = _as_printable_binary(data, types, framing)
+        if binary.quality == FIT and spelt and spelt.quality == FIT and any(spelt.chunks):
+            raise DecodeError(f"this reads well as binary and as {spelt.form}; choose with --from")
+        # Digits are well-formed fields too, so that alone does not make hex binary.
+        is_likely = data[:1] in b"\t\n\r" or not spelt or spelt.form == "base64"
+        if binary.quality == FIT or (is_likely and not fault and binary.beats(spelt)):
+            return binary
+    if spelt and spelt.quality:
+        return spelt
+    refuse_foreign(data)
+    if fault or (form and not spelt):
+        raise fault or DecodeError(f"the input is not {form}")
+    binary = spelt or _as_printable_binary(data, types, framing)
+    # With a type given, what opens as field 1 does is left to the decoder to explain.
+    if not (spelt or binary.quality or (types and data[:1] == b"\n")) and _is_ascii_text(data):
+        raise DecodeError(
+            "this is text, but not hex, base64, an escaped string, text format or JSON; "
+            "name its form with --from to see where it departs from that"
+        )
+    return binary
+
+
+def _as_printable_binary(data: bytes, types: Types, framing: str | None) -> Reading:
+    reading = read_as("binary", [data], types, framing)
+    # Even a run of spaces is a well-formed delimited stream.
+    return (
+        reading if reading.quality == FIT else read_as("binary", [data], types, framing or "none")
+    )
+
+
+def _best_spelling(
+    data: bytes, types: Types, form: str | None, framing: str | None, max_size: int
+) -> tuple[Reading | None, DecodeError | None]:
+    """The best reading of `data` as text, and the fault in its likeliest form if that had one."""
     from .._formats import as_text
 
     text = as_text(data, max_size)
-    binary = None
-    if form is None and is_well_formed(data, None):
-        binary = read_as("binary", [data], types, framing)
-    best, error = None, None
+    best, fault = None, None
     for name in [form] if form else _forms_of(text):
         try:
             for reading in _readings(name, text, types, framing, max_size):
-                if best is None or (reading.quality, reading.score) > (best.quality, best.score):
-                    best = reading
-        except DecodeError as fault:
-            # A fault in the likelier form says more than nonsense from a less likely one.
-            error = error or (fault if best is None else None)
+                best = reading if reading.beats(best) else best
+        except DecodeError as error:
+            fault = fault or (None if best else error)
         # Hex is valid base64 too, but real base64 of any length is never all hex digits.
-        if best and (best.quality == FIT or (name == "hex" and (best.quality or len(text) > 16))):
+        is_hex = best and name == "hex" and (best.quality >= WELL_FORMED or len(text) > 16)
+        if is_hex or (best and (best.quality == FIT or name == "decimal" == best.form)):
             break
-    if binary and binary.quality == FIT and best and best.quality == FIT:
-        raise DecodeError(f"this reads well both as binary and as {best.form}; choose with --from")
-    # Digits are well-formed fields too, so short of a fit that alone does not make hex binary.
-    to_beat = best.quality if best else WELL_FORMED if error else NONSENSE
-    speaks_for_binary = data[:1] in b"\t\n\r" or (best and best.form == "base64" and not form)
-    if binary and binary.quality > to_beat and (binary.quality == FIT or speaks_for_binary):
-        return binary
-    if error and (best is None or best.quality == NONSENSE):
-        raise error
-    if best is None and form:
-        raise DecodeError(f"the input is not {form}")
-    is_prose = (
-        best
-        and best.form == "base64"
-        and not form
-        and " " in text.strip()[:60].partition("\n")[0].strip()
-    )
-    if best is None or (best.quality == NONSENSE and is_prose):
-        return read_as("binary", [data], types, framing)
-    return best
+    return best, None if best and best.quality > NONSENSE else fault
 
 
 def _forms_of(text: str) -> list[str]:
     """The forms that `text` could be in, likeliest first."""
     start = "\n".join(line.partition("#")[0] for line in text[:HEAD].splitlines())
     opening = _OPENING(start.lstrip())
-    pasted = ["hexdump", "hex", "escaped", "base64"]
+    pasted = ["hexdump", "decimal", "hex", "escaped"]
     if opening and opening["json"]:
         return ["json"]
     if not opening:
-        return pasted
+        # Any words are base64 too, but base64 has no spaces inside a line.
+        return pasted if re.search(r"\w +\w", start[:4096]) else [*pasted, "base64"]
     # Hex with colons, and a dump's offset, open as a field and its colon would.
     if re.match(r"\s*(?:[0-9a-fA-F]{1,2}:[0-9a-fA-F]{1,2}:|[0-9a-fA-F]{7,}:)", start):
         return [*pasted, "text"]
-    return ["text", *pasted[:3]]
+    return ["text", *pasted]
 
 
 def _readings(
@@ -201,6 +176,7 @@ def _readings(
     else:
         readers = {
             "hex": pasted.read_hex,
+            "decimal": pasted.read_decimal,
             "base64": pasted.read_base64,
             "escaped": pasted.read_escaped,
         }

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
     from ..cluster import Cluster
 
+_PLAIN_FORMS = ("binary", "text", "json")
+
 
 def _standard_input() -> Any:
     if sys.stdin is None:
@@ -42,6 +44,8 @@ def _opened(args: Namespace, *, framing: str | None) -> Iterator[Capture]:
         source, args.type, form=args.form, framing=framing, force=force, max_size=args.max_size
     ) as capture:
         yield capture
+        if capture.doubt:
+            note(f"{capture.doubt}; is that the right --type?")
         for trailer in capture.trailers:
             note(f"gRPC-Web trailer: {' '.join(trailer.decode('latin-1').split())}")
 
@@ -69,7 +73,8 @@ def decode(args: Namespace) -> int:
         )
         indent = 2 if sys.stdout.isatty() else None
         for number, (m, damage) in enumerate(results, 1):
-            if number == 1 and (not args.type or "/" in args.type or capture.framing != "none"):
+            was_recognised = capture.framing != "none" or capture.form not in _PLAIN_FORMS
+            if number == 1 and (was_recognised or not args.type or "/" in args.type):
                 framing = "" if capture.framing == "none" else f", {capture.framing} framing"
                 note(f"read as {name_of(type(m))} ({capture.form}{framing})")
             if args.json:
@@ -200,6 +205,8 @@ def trace(args: Namespace) -> int:
         raise UsageError("only one of MODEL, --error and --debug-info can be standard input")
     model, debug_info = (_standard_input() if x == "-" else x for x in (args.file, args.debug_info))
     tracer = load(model, debug_info, max_size=args.max_size)
+    if args.debug_info and not tracer.belong_together():
+        note("few of the debug info's nodes are in the model; it may be another model's")
     sources = Sources(args.source, tracer.files) if args.source else None
     listing = not (args.nodes or args.error)
     traces = list(tracer.trace_all()) if listing else []

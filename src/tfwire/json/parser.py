@@ -117,7 +117,7 @@ class Parser:
                     setattr(m, field.attribute, convert(value, field.kind))
             except DecodeError as error:
                 self.passed_on(error, key)
-        if beyond_json:
+        if beyond_json is not None:
             _overlay(m, beyond_json)
         return m
 

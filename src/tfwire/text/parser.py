@@ -206,6 +206,7 @@ class Parser:
             while token != closer:
                 raw, token = self.numbered(token, depth - 1)
                 parts.append(raw)
+                token = self.take() if token in (",", ";") else token
             raw = b"".join(parts)
             if closer == "}":
                 return _delimited(number, raw), self.take()
@@ -213,12 +214,9 @@ class Parser:
                 number, END_GROUP
             ), self.take()
         value = parse_integer(token, False, UINT64)
-        size = (len(token) - 2) / 2 if token[:2].lower() == "0x" else 0
-        if size in (4, 8):
-            raw = encode_tag(number, I32 if size == 4 else I64) + value.to_bytes(
-                int(size), "little"
-            )
-            return raw, self.take()
+        if token[:2].lower() == "0x" and len(token) in (10, 18):
+            wire_type, size = (I32, 4) if len(token) == 10 else (I64, 8)
+            return encode_tag(number, wire_type) + value.to_bytes(size, "little"), self.take()
         return encode_tag(number, VARINT) + encode_varint(value), self.take()
 
     def add_numbered(self, m: Any, raw: bytes, depth: int) -> None:
@@ -235,7 +233,7 @@ class Parser:
             token = self.take()
             token = self.take() if token == ":" else token
         if token in _CLOSERS or token == "[":
-            closer = "]" if token == "[" and depth > 0 else _closer(token, depth)
+            closer = _closer(token, depth, _CLOSERS | {"[": "]"})
             token = self.take()
             while token != closer:
                 token = self.take() if token in (":", ",", ";") else self.skip(depth - 1, token)
@@ -248,12 +246,12 @@ class Parser:
         return self.take()
 
 
-def _closer(opener: str, depth: int) -> str:
-    if opener not in _CLOSERS and (opener != "[" or depth > 0):
+def _closer(opener: str, depth: int, closers: dict[str, str] = _CLOSERS) -> str:
+    if opener not in closers:
         raise DecodeError(f"expected '{{', got {show_token(opener)}")
     if depth <= 0:
         raise DecodeError(TOO_DEEP)
-    return _CLOSERS[opener]
+    return closers[opener]
 
 
 def _delimited(number: int, raw: bytes) -> bytes:

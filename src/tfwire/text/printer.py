@@ -102,12 +102,16 @@ class Printer:
     def expanded_any(self, m: Any, pad: str) -> bool:
         """Print an Any as the message inside it, if that reads back the same."""
         encode(m)
-        inner = is_type_url(m.type_url) and unpack(m, len(pad) // 2, exactly=not self.drop_unknown)
-        if inner:
+        inner = (
+            unpack(m, len(pad) // 2, exactly=not self.drop_unknown)
+            if is_type_url(m.type_url)
+            else None
+        )
+        if inner is not None:
             self.lines.append(f"{pad}[{m.type_url}] {{\n")
             self.fields(inner, _layout(type(inner)), pad + "  ")
             self.lines.append(pad + "}\n")
-        return bool(inner)
+        return inner is not None
 
     def unknown(self, raw: bytes, pad: str) -> None:
         """By number: `{ }` is a delimited field, `< >` a group, and `0:` holds bytes verbatim."""

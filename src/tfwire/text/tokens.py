@@ -15,9 +15,10 @@ if TYPE_CHECKING:
 
 _BLOCK = 1 << 16
 _TOKEN = re.compile(
-    rf"""[{{}}:]|{re.escape(NAN_BITS)}(?:[0-9a-f]{{8}}){{1,2}}|[A-Za-z_]\w*|"[^"\n]*"|'[^'\n]*'"""
+    rf"""[{{}}:]|{re.escape(NAN_BITS)}(?:[0-9a-f]{{8}}){{1,2}}(?= *$)"""
+    r"""|[A-Za-z_]\w*|"[^"\n]*"|'[^'\n]*'"""
     r"|\.?[0-9][\w.]*(?:(?<=[eE])[+-][\w.]*)?|#.*|[^ \t\r\n\f\v\xa0]",
-    re.ASCII,
+    re.ASCII | re.MULTILINE,
 )
 
 

@@ -50,9 +50,9 @@ class Graph:
                 self._add(function.signature.name if function.signature else "", function.node_def)
 
     def _add(self, function: str, nodes: list[NodeDef]) -> None:
-        self.functions[function] = {node.name: node for node in nodes} | self.functions.get(
-            function, {}
-        )
+        by_name = self.functions.setdefault(function, {})
+        for node in nodes:
+            by_name.setdefault(node.name, node)
 
     def node(self, key: Key) -> NodeDef | None:
         return self.functions.get(key[1], {}).get(key[0])
@@ -81,6 +81,16 @@ class Graph:
                 if called:
                     calls[function][name] = called
         return calls
+
+    def starts(self, path: str) -> list[str]:
+        """The functions that have a call whose name `path` begins with."""
+        prefixes = (path[:at] for at, char in enumerate(path) if char == "/")
+        return [
+            home
+            for name in prefixes
+            for home in self.homes.get(name, ())
+            if name in self.calls[home]
+        ]
 
     def distances(self, entries: Iterable[str]) -> dict[str, int]:
         """How many calls each function is from the nearest of `entries`, if it is reached."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from .graph import BRANCH, Graph, stem
 from .stacks import Stacks
@@ -32,7 +32,10 @@ class Resolver:
     def __init__(self, graph: Graph, stacks: Stacks) -> None:
         self.graph = graph
         self.stacks = stacks
-        self._overlaps: dict[str, Counter[str]] = {}
+        # A log names the same nodes and functions many times over.
+        self._exact = lru_cache(1024)(self._find_exact)
+        self._distances_from = lru_cache(16)(self._find_distances)
+        self._overlap = lru_cache(1024)(self._find_overlap)
 
     def candidates(self, name: str, function: str | None, mentions: Mentions | None) -> list[Key]:
         """The nodes that `name` may be. `mentions` is the error that it came from, if any."""
@@ -44,27 +47,26 @@ class Resolver:
         return found
 
     def _matches(self, name: str, function: str | None, mentions: Mentions | None) -> list[Key]:
-        entries = self._named(function) if function else []
-        entries = entries or [
-            each for entry in (mentions.entries if mentions else ()) for each in self._named(entry)
-        ]
         for cut in [0, *(call.end() + 1 for call in _CALL.finditer(name))]:
-            found = self._exact(name[cut:]) or self._followed(name[cut:], entries)
+            found = self._exact(name[cut:]) or self._followed(name[cut:], function, mentions)
             if function is not None and not cut:
                 found = self._within(found, name, function, loosely=mentions is not None)
             if found:
-                return self._ranked(found, name[:cut], function, entries, mentions)
+                return self._ranked(found, name[:cut], function, mentions)
         return []
 
-    def _exact(self, name: str) -> list[Key]:
+    def _find_exact(self, name: str) -> list[Key]:
         """Many stored keys name no node, so they count only where no node has a stack."""
         nodes = [(name, function) for function in self.graph.homes.get(name, ())]
         traced = [key for key in nodes if self.recorded(key)]
         return traced or [(name, function) for function in self.stacks.by_node.get(name, ())]
 
-    def _followed(self, path: str, entries: list[str]) -> list[Key]:
-        for starts in (entries, self.graph.functions) if "/" in path else ():
-            reached = {key: None for start in starts for key in self.graph.follow(path, start)}
+    def _followed(self, path: str, function: str | None, mentions: Mentions | None) -> list[Key]:
+        """Through the calls of the function that ran, or else of any."""
+        starts = self.graph.starts(path)
+        distances = self._distances(function, mentions) if starts else {}
+        for group in ([start for start in starts if distances.get(start) == 0], starts):
+            reached = {key: None for start in group for key in self.graph.follow(path, start)}
             if traced := [key for key in reached if self.recorded(key)]:
                 return traced
         return []
@@ -81,8 +83,14 @@ class Resolver:
         ]
         return (alike or found) if loosely else (exact or alike)
 
-    def _named(self, function: str) -> list[str]:
-        return self._by_stem.get(stem(function), [])
+    def _distances(self, function: str | None, mentions: Mentions | None) -> dict[str, int]:
+        """How many calls each function is from the one named, or from those that the error ran."""
+        if function and stem(function) in self._by_stem:
+            return self._distances_from(frozenset([stem(function)]))
+        return self._distances_from(mentions.stems) if mentions and mentions.stems else {}
+
+    def _find_distances(self, stems: frozenset[str]) -> dict[str, int]:
+        return self.graph.distances(name for each in stems for name in self._by_stem.get(each, ()))
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
@@ -96,12 +104,11 @@ class Resolver:
         found: list[Key],
         prefix: str,
         function: str | None,
-        entries: list[str],
         mentions: Mentions | None,
     ) -> list[Key]:
         if len(found) == 1:
             return found
-        distances = self.graph.distances(entries) if entries else {}
+        distances = self._distances(function, mentions)
         overlap = self._overlap(prefix)
         lines = mentions.lines if mentions else set()
 
@@ -120,16 +127,13 @@ class Resolver:
 
         return sorted(found, key=rank)
 
-    def _overlap(self, prefix: str) -> Counter[str]:
+    def _find_overlap(self, prefix: str) -> Counter[str]:
         """For a graph with its calls inlined: how many nodes under `prefix` each function has."""
-        if prefix not in self._overlaps:
-            names, counts = self._inlined_names, Counter[str]()
-            for name in names[
-                bisect_left(names, prefix) : bisect_left(names, prefix + "\U0010ffff")
-            ]:
-                counts.update(self.stacks.by_node.get(name[len(prefix) :], {}).keys())
-            self._overlaps[prefix] = counts
-        return self._overlaps[prefix]
+        names, counts = self._inlined_names, Counter[str]()
+        first, last = bisect_left(names, prefix), bisect_left(names, prefix + "\U0010ffff")
+        for name in names[first:last]:
+            counts.update(self.stacks.by_node.get(name[len(prefix) :], {}).keys())
+        return counts
 
     @cached_property
     def _inlined_names(self) -> list[str]:
@@ -156,15 +160,15 @@ class Resolver:
         node = self.graph.node(key)
         if node is None or node.experimental_debug_info is None:
             return
-        functions = set(node.experimental_debug_info.original_func_names) or {key[1], ""}
+        functions = node.experimental_debug_info.original_func_names or [key[1], ""]
+        named = dict.fromkeys(functions)
         for name in node.experimental_debug_info.original_node_names:
-            homes = dict.fromkeys(
-                [*self.stacks.by_node.get(name, ()), *self.graph.homes.get(name, ())]
-            )
-            found = [home for home in homes if home in functions]
-            if not any(self.stacks.get((name, home)) for home in found):
-                stems = set(map(stem, functions))
-                found += [home for home in homes if home and stem(home) in stems]
+            traced, homes = self.stacks.by_node.get(name, {}), self.graph.homes.get(name, ())
+            # Whichever side is shorter is the one to go through.
+            tried = named if len(named) < len(traced) + len(homes) else [*traced, *homes]
+            found = [home for home in tried if home in named]
+            if not any(home in traced for home in found) and traced:
+                stems = set(map(stem, named))
                 # A node that was merged may have begun at the top level, which adds no function.
-                found += [""] if self.stacks.get((name, "")) and not found else []
+                found += [home for home in traced if home and stem(home) in stems] or [""]
             yield from ((name, home) for home in found)

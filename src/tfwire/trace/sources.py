@@ -77,6 +77,7 @@ def _offer(
     shared = {path: _shared_suffix(parts, _parts(path)) for path in paths}
     # Packages are full of names like model.py, so there the name alone is not a match.
     shared = {path: size for path, size in shared.items() if size > 2 or not is_framework(path)}
+    best = max(shared.values(), default=0)
     for path, size in shared.items():
-        if size == max(shared.values()):
+        if size == best:
             offers.setdefault(path, []).append((size, size >= inside, local))

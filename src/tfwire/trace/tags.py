@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from .graph import stem
+
 # No class admits the bracket that opens its tag, so a long line is searched once.
 _TAG = re.compile(
     r"""(?:\{\{function_node\ (?P<function>[^{}\n]+)\}\}\ ?)?
@@ -27,6 +29,7 @@ class Mentions:
 
     nodes: dict[tuple[str, str | None], None] = field(default_factory=dict)
     entries: dict[str, None] = field(default_factory=dict)  # The functions that were being run.
+    stems: frozenset[str] = frozenset()  # The same, less the numbers that loading changes.
     lines: set[tuple[str, int]] = field(default_factory=set)  # Frames of the error's own stacks.
 
 
@@ -49,5 +52,6 @@ def parse_error(text: str) -> Mentions:
     for name, function in named + bracketed:
         if function or name not in placed:
             found.nodes[name, function] = None
+    found.stems = frozenset(map(stem, found.entries))
     found.lines = {(path, int(line)) for path, line in _FRAME.findall(text)}
     return found

@@ -15,7 +15,7 @@ from .tags import Mentions, parse_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterator
     from typing import Any
 
     from .._message import Message
@@ -101,6 +101,15 @@ class Tracer:
         """The source paths that the debug info names."""
         return self._stacks.files
 
+    def belong_together(self) -> bool:
+        """Whether enough of the debug info's names are in the model for it to be that model's."""
+        top = self._graph.functions.get("", {}).values()
+        if not any(self._graph.calls.get("", {})) or any(n.experimental_debug_info for n in top):
+            return True  # Inlining renames nodes, so there is nothing to go by.
+        return 3 * len(self._stacks.by_node.keys() & self._graph.homes.keys()) >= len(
+            self._stacks.by_node
+        )
+
     def trace(self, name: str) -> list[Trace]:
         """The stacks for `node`, `node@function` or a tensor, best first. Raises TraceError."""
         tensor, at, function = name.strip().partition("@")
@@ -111,7 +120,11 @@ class Tracer:
         """The stacks of the nodes that an error or a log names, best first. Raises TraceError."""
         mentions = parse_error(text)
         found: dict[Key, Trace] = {}
-        for name, function in mentions.nodes or self._callers(mentions.entries):
+        asked: dict[tuple[str, str | None], tuple[str, str | None]] = {}
+        for name, function in mentions.nodes or self._callers(mentions.stems):
+            # Functions that differ only in their numbers give the same candidates.
+            asked.setdefault((name, function and stem(function)), (name, function))
+        for name, function in asked.values():
             for each in self._traces(_node_of(name), function, mentions):
                 found.setdefault((each.node, each.function), each)
         if not found and not mentions.nodes:
@@ -126,14 +139,10 @@ class Tracer:
     def trace_all(self) -> Iterator[Trace]:
         """The best stack of each node that has one, or each origin's if it was merged."""
         nodes = [(name, home) for home, names in self._graph.functions.items() for name in names]
-        keys = (
-            sorted((home, name) for name, homes in self._stacks.by_node.items() for home in homes)
-            if not nodes
-            else []
-        )
+        keys = ((name, home) for name, homes in self._stacks.by_node.items() for home in homes)
         # A top-level node is matched by name alone only where the graph has had its calls inlined.
         inlined = not any(home and self._stacks.get((name, home)) for name, home in nodes)
-        for key in nodes or [(name, home) for home, name in keys]:
+        for key in nodes or sorted(keys, key=lambda key: key[::-1]):
             origins = self._resolver.recorded(key)
             if not origins and not key[1] and nodes and (inlined or "/" in key[0]):
                 best = self._resolver.candidates(key[0], None, None)[:1]
@@ -168,9 +177,8 @@ class Tracer:
             frames=self._stacks.get(key),
         )
 
-    def _callers(self, functions: Iterable[str]) -> list[tuple[str, str | None]]:
+    def _callers(self, stems: frozenset[str]) -> list[tuple[str, str | None]]:
         """For an error that names only a function: the nodes that call it."""
-        stems = set(map(stem, functions))
         return [
             (name, home)
             for home, calls in self._graph.calls.items()

@@ -10,7 +10,7 @@ LEVELS = 2  # The deepest that such a type goes: a list of messages, and their m
 STRINGS, ONE_STRING, ENTRIES, MESSAGES = range(4)
 
 
-def text_shapes(descriptor: Descriptor, nested: bool = False) -> list[tuple[Field, int]]:
+def ascii_shapes(descriptor: Descriptor, nested: bool = False) -> list[tuple[Field, int]]:
     """The shape of each field, or nothing if any has another.
 
     ENTRIES map integers to strings. MESSAGES have only the other three shapes.
@@ -28,7 +28,7 @@ def text_shapes(descriptor: Descriptor, nested: bool = False) -> list[tuple[Fiel
             field.repeated
             and field.message
             and not nested
-            and text_shapes(describe(field.message), True)
+            and ascii_shapes(describe(field.message), True)
         ):
             shapes.append((field, MESSAGES))
         else:

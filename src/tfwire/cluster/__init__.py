@@ -1,0 +1,10 @@
+"""Clusters: finding, converting and checking them. Nothing here contacts a host."""
+
+from __future__ import annotations
+
+from .model import Cluster
+from .search import find, find_in
+from .spec import from_spec, to_spec
+from .tf_config import from_tf_config
+
+__all__ = ["Cluster", "find", "find_in", "from_spec", "from_tf_config", "to_spec"]
