@@ -219,6 +219,17 @@ class TestOnly:
     def test_a_skipped_member_still_takes_its_oneof(self, later):
         assert decode(bytes.fromhex("1801" + later), AttrValue, only=["i"]).i is None
 
+    @pytest.mark.parametrize("access", [mmap.ACCESS_READ, mmap.ACCESS_COPY])
+    def test_a_large_map_is_left_as_it_was(self, tmp_path, access):
+        (tmp_path / "m").write_bytes(encode(TensorProto(dtype=1, tensor_content=bytes(9 << 20))))
+        with open(tmp_path / "m", "rb") as file, mmap.mmap(file.fileno(), 0, access=access) as data:
+            if access == mmap.ACCESS_COPY:
+                data[1] = 2
+            for _ in range(2):
+                assert decode(data, TensorProto, only=["dtype"]).dtype == 1 + (
+                    access == mmap.ACCESS_COPY
+                )
+
     def test_damage_in_what_is_skipped_is_named(self):
         with pytest.raises(DecodeError, match="node at offset 0 declares 9"):
             decode(b"\n\x09", GraphDef, only=["version"])

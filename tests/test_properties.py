@@ -124,7 +124,7 @@ def test_damage_at_length(cls, rng):
 def test_remembering_changes_nothing(cls, rng, depth):
     """Repeats are copied from a model, with or without damage after them, at any depth limit."""
     once = encode(generate.message(rng, cls, depth=3))
-    data = once * 5 + (generate.damage_inside(rng, once) if rng.random() < 0.3 else b"")
+    data = once * 9 + (generate.damage_inside(rng, once) if rng.random() < 0.3 else b"")
 
     def remembering():
         m, memo = cls(), defaultdict(dict)

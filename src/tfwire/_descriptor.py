@@ -173,6 +173,7 @@ class Descriptor:
         self.name = full_name.rpartition(".")[2]
         self.cls = cls
         self.reserved = reserved
+        self.declared = tuple(fields)  # In the order of the parameters of `__init__`.
         self.fields = tuple(sorted(fields, key=lambda field: field.number))
         self.by_number = {field.number: field for field in fields}
         self.by_name = {field.name: field for field in fields}

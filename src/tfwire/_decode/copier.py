@@ -45,8 +45,8 @@ class _Layout:
 _layout = schema_table(_Layout)
 
 
-def initializer(cls: Any) -> Callable[[Any], None]:
-    """A function that sets every field of a bare object to its default."""
+def initializer(cls: Any) -> Callable[..., None]:
+    """Fills a bare object: `unknown_fields` and its fields as declared, or else their defaults."""
     layout = _layout(cls)
     return layout.with_defaults(layout.defaults)
 
@@ -81,6 +81,12 @@ def copier(model: Any) -> Callable[[], Any]:
         fill(m)
         return m
 
+    def copy_one() -> Any:
+        m = _new(cls)
+        fill(m)
+        setattr(m, only_name, make_only())
+        return m
+
     def copy() -> Any:
         m = _new(cls)
         fill(m)
@@ -98,7 +104,12 @@ def copier(model: Any) -> Callable[[], Any]:
                 into.append(each)
         return m
 
-    return copy if fresh or lists or flat_lists else copy_flat
+    if lists or flat_lists or len(fresh) > 1:
+        return copy
+    if not fresh:
+        return copy_flat
+    only_name, make_only = fresh[0]
+    return copy_one
 
 
 def _flat_filler(model: Any) -> Callable[[Any], None]:

@@ -6,6 +6,8 @@ lengths and varints inline, and leaves longer ones, and so every framing error, 
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from .._descriptor import MapEntry
 from ..errors import DecodeError, quote
 from ..wire import LEN, decode_span, decode_tag, decode_varint, overrun, skip_field, too_deep
@@ -85,7 +87,8 @@ def read(
                     else:
                         read(child, arg, b, p, q, depth - 1, memo, True)
                 elif op == SKIP:
-                    pass
+                    if q >> 23 != p >> 23:
+                        _release_pages(b, q)
                 elif op == BYTES:
                     setattr(m, name, b[p:q])
                 elif op == PACKED:
@@ -156,6 +159,16 @@ def _read_entry(
             error.subject = f"the {half}"
         raise
     entry.store(plan.map_field, into)
+
+
+def _release_pages(b: Any, before: int) -> None:
+    """Unmap what lies behind, in a read-only map: touching one byte may map 2 MB around it."""
+    if hasattr(b, "madvise"):
+        from mmap import MADV_DONTNEED, PAGESIZE
+
+        with memoryview(b) as view, suppress(OSError):
+            if view.readonly:  # A private map would lose its changes.
+                b.madvise(MADV_DONTNEED, 0, before - before % PAGESIZE)
 
 
 def _keep_unknown(m: Any, raw: bytes, memo: Memo) -> None:

@@ -29,19 +29,19 @@ GIVE_UP = (LookupError, ValueError, StructError, TypeError)
 
 _LONGEST_REMEMBERED = 1024
 _MOST_REMEMBERED = 8192
-_WORTH_COPYING = 3
+_WORTH_COPYING = 6  # How many times an element is read before it becomes a model.
 
 
 def frames(tag: int, plan: Plan, general: Run) -> Run:
-    """For a stack frame's shape, if `plan` has it: fields 1 and 2 are integers, then a string."""
-    fields = plan.descriptor.fields
+    """For a stack frame's shape, if `plan` has it: it opens with the integers 1 and 2."""
+    fields = plan.descriptor.declared
     if len(fields) < 3 or not all(
         f.number == n and f.singular and not f.oneof and f.kind.is_plain and plan.reads(f)
         for n, f in enumerate(fields[:2], 1)
     ):
         return general
     cls, new, fill, strings = plan.cls, object.__new__, initializer(plan.cls), _by_tag(plan, LEN)
-    first, second, header = fields[0].attribute, fields[1].attribute, Struct("9B").unpack_from
+    header = Struct("9B").unpack_from
 
     def run(into: list[Any], b: bytes, p: int, end: int, depth: int, memo: Memo) -> int:
         try:
@@ -59,13 +59,11 @@ def frames(tag: int, plan: Plan, general: Run) -> Run:
                     value_2 += after * 128 - 128
                     after, n, left = n, spare, left - 1
                 m = new(cls)
-                fill(m)
+                fill(m, b"", value_1, value_2)
                 if left:
                     if n != left - 2 or not (name := strings[after]):
                         break
                     setattr(m, name, b[stop - n : stop].decode())
-                setattr(m, first, value_1)
-                setattr(m, second, value_2)
                 into.append(m)
                 p = stop
         except GIVE_UP:
@@ -75,12 +73,18 @@ def frames(tag: int, plan: Plan, general: Run) -> Run:
     return run
 
 
-def _by_tag(plan: Plan, wire_type: int) -> list[str]:
-    """By one-byte tag: the attribute of each single plain integer, or of each single string."""
+def _by_tag(plan: Plan, wire_type: int, repeated: bool = False) -> list[str]:
+    """By one-byte tag: the attribute of each plain integer or string, alone or in a list."""
     names = [""] * 256
     for field in plan.descriptor.fields:
         plain = isinstance(field.kind, String) if wire_type == LEN else field.kind.is_plain
-        if plain and field.singular and not field.oneof and field.number < 16 and plan.reads(field):
+        if (
+            plain
+            and field.repeated == repeated
+            and not (field.key or field.oneof)
+            and field.number < 16
+            and plan.reads(field)
+        ):
             names[field.number << 3 | wire_type] = field.attribute
     return names
 
@@ -88,7 +92,7 @@ def _by_tag(plan: Plan, wire_type: int) -> list[str]:
 def messages(tag: int, plan: Plan) -> Run:
     """Reads the integers and strings that each element opens with; the loop reads the rest."""
     cls, new, fill = plan.cls, object.__new__, initializer(plan.cls)
-    ints, strings = _by_tag(plan, VARINT), _by_tag(plan, LEN)
+    ints, strings, lists = _by_tag(plan, VARINT), _by_tag(plan, LEN), _by_tag(plan, LEN, True)
 
     def run(into: list[Any], b: bytes, p: int, end: int, depth: int, memo: Memo) -> int:
         if not depth:
@@ -98,12 +102,9 @@ def messages(tag: int, plan: Plan) -> Run:
         while p < last and b[p] == tag:
             size = b[p + 1]
             q = p + 2
-            if size > 127:
-                try:
-                    q, size = decode_span(b, p + 1, end)
-                except DecodeError:
-                    break
-                size -= q
+            if size > 127:  # A length of three bytes comes out too long, too.
+                size += b[q] * 128 - 128 if q < end else end
+                q += 1
             stop = q + size
             if stop > end or size > _LONGEST_REMEMBERED:
                 break
@@ -130,6 +131,9 @@ def messages(tag: int, plan: Plan) -> Run:
                             break
                     elif (name := strings[first]) and n < 128 and (stop := at + 2 + n) <= size:
                         setattr(m, name, raw[at + 2 : stop].decode())
+                        at = stop
+                    elif (name := lists[first]) and n < 128 and (stop := at + 2 + n) <= size:
+                        getattr(m, name).append(raw[at + 2 : stop].decode())
                         at = stop
                     else:
                         break
@@ -168,7 +172,7 @@ def entries_of_messages(tag: int, entry: Plan) -> Run:
         if raw[0] != key_tag:
             raise ValueError
         if key_tag == 8 | LEN:
-            q, at = (2, 2 + raw[1]) if raw[1] < 128 else decode_span(raw, 1, size)
+            q, at = decode_span(raw, 1, size)
             key = raw[q:at].decode()
         elif isinstance(kind, Fixed):
             at = 1 + kind.size
@@ -176,8 +180,7 @@ def entries_of_messages(tag: int, entry: Plan) -> Run:
         else:
             key, at = decode_varint(raw, 1)
             key = kind.decode(key)
-        n = raw[at + 1]
-        q, stop = (at + 2, at + 2 + n) if n < 128 else decode_span(raw, at + 1, size)
+        q, stop = decode_span(raw, at + 1, size)
         if raw[at] != 16 | LEN or stop != size:
             raise ValueError
         return key, q
@@ -185,30 +188,32 @@ def entries_of_messages(tag: int, entry: Plan) -> Run:
     def run(into: dict[Any, Any], b: bytes, p: int, end: int, depth: int, memo: Memo) -> int:
         if depth < 2:
             return p
+        # An attr mostly recurs with its key, and a stack under a new one.
         entries = {} if memo is None else memo[entry, depth]
         last = end - 1
         while p < last and b[p] == tag:
             size = b[p + 1]
             q = p + 2
+            if size > 127:
+                size += b[q] * 128 - 128 if q < end else end
+                q += 1
             stop = q + size
+            if stop > end or size > _LONGEST_REMEMBERED:
+                break
+            raw = b[q:stop]
+            if size < 128 and (known := entries.get(raw)):
+                into[known[0]] = known[1]()
+                p = stop
+                continue
             try:
-                if size > 127 or stop > end:
-                    q, stop = decode_span(b, p + 1, end)
-                    if stop - q > _LONGEST_REMEMBERED:
-                        break
-                raw = b[q:stop]
-                if known := entries.get(raw):
-                    into[known[0]] = known[1]()
-                    p = stop
-                    continue
                 at = raw[1] + 4
-                if (
-                    raw[0] == key_tag == 8 | LEN
-                    and size < 128
-                    and raw[at - 2] == 16 | LEN
-                    and raw[at - 1] == size - at
-                ):
+                if raw[0] == key_tag == 8 | LEN and at < 132 and raw[at - 2] == 16 | LEN:
                     key = raw[2 : at - 2].decode()
+                    if (n := raw[at - 1]) > 127:
+                        n += raw[at] * 128 - 128
+                        at += 1
+                    if n != size - at:
+                        break
                 else:
                     key, at = split(raw)
             except GIVE_UP:

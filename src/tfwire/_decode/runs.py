@@ -101,7 +101,7 @@ def _entries_string_to_fixed(tag: int, kind: Fixed) -> Run:
 
     def run(into: dict[str, int], b: bytes, p: int, end: int, depth: int, memo: Memo) -> int:
         try:
-            while depth and p < end:
+            while p < end and depth:
                 unpack, expected, size = layouts[b[p + 1]]
                 opening, key, found, value = unpack(b, p)
                 if opening != expected or found != value_tag or (stop := p + size) > end:

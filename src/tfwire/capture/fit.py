@@ -24,6 +24,7 @@ _FITS = 0.8
 _FIELDS_WEIGHED = 200
 _ELEMENTS_WEIGHED = 4  # Of each repeated field.
 _FIELDS_STEPPED_OVER = 4096
+_BYTES_STEPPED_OVER = 8 << 20  # Each step through a mapped file brings in more of it.
 _DEEPEST = 12
 
 # What no ordinary text holds, and nearly every encoded message does.
@@ -57,7 +58,12 @@ class Fit:
         times: dict[int, int] = {}
         for _ in range(_FIELDS_STEPPED_OVER if depth == 0 else 64):
             weighed = self.good + self.against
-            if p == end or (depth and weighed > _FIELDS_WEIGHED) or self.against > 40 + self.good:
+            if (
+                p == end
+                or p > _BYTES_STEPPED_OVER
+                or (depth and weighed > _FIELDS_WEIGHED)
+                or self.against > 40 + self.good
+            ):
                 break
             try:
                 if times.get(data[p], 0) >= _ELEMENTS_WEIGHED and data[p] < 128:
@@ -128,10 +134,10 @@ def is_well_formed(
     data: bytes, most: int | None = _FIELDS_STEPPED_OVER, p: int = 0, end: int | None = None
 ) -> bool:
     """Whether the first `most` fields of `data`, or all of them, have valid tags and lengths."""
-    end = len(data) if end is None else end
+    end, last = len(data) if end is None else end, p + _BYTES_STEPPED_OVER
     try:
         for _ in range(end if most is None else most):
-            if p == end:
+            if p == end or (most and p > last):
                 break
             p = skip_field(data, p, end)
     except DecodeError:
