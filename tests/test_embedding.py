@@ -17,9 +17,9 @@ CORE_FOLDERS = ["_decode", "_encode", "tf"]
 LAYERS = [
     "errors",
     "wire",
-    "_tables _collector _kinds _descriptor _message _ascii_shape",
+    "_collector _kinds _descriptor _message _ascii_shape",
     "_decode _encode _reflect _registry",
-    "_formats _printing text json",
+    "_formats text json",
     "tf",
     "capture",
     "trace cluster info",
@@ -105,7 +105,8 @@ def test_the_core_works_with_the_rest_deleted(tmp_path, messages):
         elif path.name in (
             "__main__.py",
             "_formats.py",
-            "_printing.py",
+            "cluster.py",
+            "info.py",
         ) or (path.parent.name == "tf" and path.name not in ("__init__.py", messages)):
             path.unlink(missing_ok=True)
     code = """

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 from keyword import iskeyword
 
 from . import wire
@@ -13,11 +13,23 @@ from .errors import quote, suggest
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
-    from typing import Any, TypeAlias
+    from typing import Any, TypeAlias, TypeVar
 
     from ._message import Message
 
+    F = TypeVar("F", bound=Callable[..., Any])
     FieldType: TypeAlias = Kind | type[IntEnum] | type[Message] | Callable[[], type[Message]]
+
+
+def schema_table(build: F) -> F:
+    """The one kind of cache that outlives a call: `functools.cache`, typed, of a schema's table.
+
+    Two threads may build the same table at once. Each gets a whole one, so no lock is needed.
+    """
+    cached: Any = cache(build)
+    table: F = cached
+    return table
+
 
 _ENUM_KINDS: dict[type[IntEnum], Enum] = {}
 

@@ -1,4 +1,7 @@
-"""What the text format and JSON share: their input, their floats, and `Any`."""
+"""What the text format and JSON share: their input, their floats, `Any`, and finding set fields.
+
+A printer only notices that a value is wrong. `encode` holds the rules, and gives the error.
+"""
 
 from __future__ import annotations
 
@@ -7,18 +10,25 @@ import struct
 from json import detect_encoding
 
 from ._decode import decode
+from ._descriptor import Descriptor, Field
 from ._encode import encode
-from ._kinds import Float
+from ._encode.loop import CONTAINERS, checked_unknown
+from ._kinds import BYTES, Enum, Float, Integer, Kind, String
 from ._registry import find_exact
-from .errors import DecodeError
-from .wire import MAX_DEPTH, check_size
+from .errors import DecodeError, EncodeError
+from .wire import LEN, MAX_DEPTH, VARINT, check_size, decode_varint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+    from typing import Any, TypeAlias
 
     from ._message import Message
     from .wire import Buffer
+
+    Show: TypeAlias = Callable[[Any], str]
+    Row: TypeAlias = tuple[Field, str, Show]
+
 
 ANY = "google.protobuf.Any"
 TOO_DEEP = "nested past the depth limit"
@@ -89,3 +99,88 @@ def unpack(m: Any, depth: int, *, exactly: bool) -> Message | None:
     except DecodeError:
         return None
     return None if exactly and encode(inner) != m.value else inner
+
+
+def printed(m: Message, printer: Callable[[Any], str]) -> str:
+    """Run a printer on `m`, and turn whatever stops it into the right EncodeError."""
+    try:
+        return printer(m)
+    except (EncodeError, RecursionError, AttributeError):
+        encode(m)
+        raise EncodeError("the message is nested too deeply for Python's stack") from None
+
+
+def checked(kind: Kind, show: Show) -> Show:
+    """`show`, for values that are first checked against `kind` and brought to its own type."""
+
+    def show_any(value: Any) -> str:
+        raw = kind.encode(value)
+        return show(kind.decode(decode_varint(raw)[0] if kind.wire_type == VARINT else raw))
+
+    if isinstance(kind, String):
+        return lambda value: (
+            show(value) if type(value) is str and value.isascii() else show_any(value)
+        )
+    if kind is BYTES:
+        return lambda value: show(value if type(value) is bytes else kind.encode(value))
+    if not isinstance(kind, Integer):
+        return show_any
+    own = kind.enum if isinstance(kind, Enum) else type(kind.default)
+    low, high = kind.low, kind.high
+    small = {
+        value: show(value) for value in map(kind.decode, range(128 * (kind.wire_type == VARINT)))
+    }
+
+    def show_integer(value: Any) -> str:
+        if type(value) is not own:
+            return show_any(value)
+        return small.get(value) or (show(value) if low <= value <= high else show_any(value))
+
+    return show_integer
+
+
+class Layout:
+    """One message type as one printer sees it: a `(field, label, show)` row for each field."""
+
+    def __init__(self, descriptor: Descriptor, row: Callable[[Field], Row]) -> None:
+        self.cls = descriptor.cls
+        self.is_any = descriptor.full_name == ANY
+        self.rows = [
+            (f.attribute, f.default(), f.empty_type, f.oneof, row(f)) for f in descriptor.fields
+        ]
+
+    def set_fields(self, m: Any, depth: int) -> list[tuple[Row, Any]]:
+        """The row and value of each field to print. Containers are checked; scalars are not."""
+        if type(m) is not self.cls and not isinstance(m, self.cls):
+            raise EncodeError("wrong class")
+        if MAX_DEPTH <= depth < MAX_DEPTH + 2:
+            encode(m)  # Stops a cycle before it is printed many more times.
+        found = []
+        chosen: tuple[str, ...] = ()
+        for attribute, unset, empty, oneof, row in self.rows:
+            value = getattr(m, attribute)
+            if value is unset:
+                continue
+            if type(value) is empty:
+                if not value:
+                    continue
+            elif oneof:
+                if oneof in chosen:
+                    raise EncodeError("two members")
+                chosen += (oneof,)
+            elif unset is not None and not _is_written(value, row[0], empty):
+                continue
+            found.append((row, value))
+        if m.unknown_fields != b"":
+            checked_unknown(m.unknown_fields)
+        return found
+
+
+def _is_written(value: Any, field: Field, empty: Any) -> bool:
+    """For a value of another type than the field's own, or a float."""
+    if field.singular:
+        raw = field.kind.encode(value)
+        return bool(raw) if field.kind.wire_type == LEN else any(raw)
+    if not isinstance(value, CONTAINERS[empty]):
+        raise EncodeError("wrong container")
+    return bool(value)

@@ -24,7 +24,6 @@ def fuzz(name, flags):
     import atheris
 
     with atheris.instrument_imports(include=["tfwire"]):
-        import tfwire.capture.hexdump
         import tfwire.capture.pasted
         import tfwire.json
         import tfwire.text  # noqa: F401

@@ -9,9 +9,9 @@ from .._ascii_shape import LEVELS
 from .._collector import pause, resume
 from ..errors import DecodeError
 from ..wire import MAX_DEPTH, MAX_SIZE, check_size
-from .ascii import ascii_reader
 from .loop import finish, read
 from .plan import Plan, full_plan, partial_plan
+from .runs import ascii_reader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from operator import attrgetter
 from types import FunctionType
 
-from .._tables import schema_table
+from .._descriptor import schema_table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

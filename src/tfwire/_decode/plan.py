@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from .._descriptor import Descriptor, Field, describe
+from .._descriptor import Descriptor, Field, describe, schema_table
 from .._kinds import Kind, String
-from .._tables import schema_table
 from ..wire import LEN, VARINT
 from . import loop, runs
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from ..errors import EncodeError, quote
 from ..wire import MAX_SIZE
-from .ascii import ascii_rows, write_ascii
-from .cycle import find_cycle
-from .loop import write
+from .loop import find_cycle, write
 from .plan import Plan, plan_for
+from .runs import ascii_rows, write_ascii
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

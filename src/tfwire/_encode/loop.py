@@ -6,12 +6,13 @@ joins text faster than bytes, and an ASCII string needs no conversion at all.
 
 from __future__ import annotations
 
+from .._message import Message
 from ..errors import DecodeError, EncodeError, quote
 from ..wire import LEN, MAX_DEPTH, encode_varint, skip_field
-from .cycle import find_cycle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any, TypeAlias
 
     from .._descriptor import Field
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
     # Lives for one call. Direct paths keep what they have written in it.
     Memo: TypeAlias = dict[Any, str]
+
 
 MANY, MESSAGE, STRING, VARINT, BYTES = range(5)
 
@@ -148,3 +150,30 @@ def checked_unknown(raw: Any) -> str:
     except DecodeError as error:
         raise EncodeError(str(error), "unknown_fields") from None
     return raw.decode("latin-1")
+
+
+def find_cycle(root: Message) -> str | None:
+    """The path to where a message first recurs inside itself, or None."""
+    trail = {id(root): ("", _children(root))}
+    cleared = set()
+    while trail:
+        for step, child in trail[next(reversed(trail))][1]:
+            if id(child) in trail:
+                return ".".join([*(each for each, _ in trail.values() if each), step])
+            if id(child) not in cleared:
+                trail[id(child)] = (step, _children(child))
+                break
+        else:
+            cleared.add(trail.popitem()[0])
+    return None
+
+
+def _children(m: Message) -> Iterator[tuple[str, Message]]:
+    for field in m.__descriptor__.fields:
+        value = getattr(m, field.attribute)
+        if isinstance(value, Message):
+            yield field.name, value
+        elif field.message and isinstance(value, (list, tuple, dict)):
+            for key, each in value.items() if isinstance(value, dict) else enumerate(value):
+                if isinstance(each, Message):
+                    yield f"{field.name}[{quote(key)}]", each

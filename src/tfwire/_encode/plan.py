@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from .._descriptor import Field, describe
+from .._descriptor import Field, describe, schema_table
 from .._kinds import BOOL, BYTES, String
-from .._tables import schema_table
 from ..wire import LEN, encode_tag
 from . import loop, runs
 

@@ -6,9 +6,14 @@ anything unusual or wrong it returns nothing, and the general loop writes the fi
 
 from __future__ import annotations
 
-from .._kinds import Fixed, String
-from .loop import CHAR, head, scalar
-from .message_runs import entries_of_messages, flat_messages, messages
+import marshal
+from operator import attrgetter
+
+from .._ascii_shape import ENTRIES, ONE_STRING, STRINGS, ascii_shapes
+from .._kinds import INT32, INT64, Fixed, String
+from ..errors import EncodeError, quote
+from ..wire import LEN, MAX_DEPTH
+from .loop import CHAR, head, scalar, write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +27,12 @@ if TYPE_CHECKING:
 
     Run: TypeAlias = Callable[[Any, int, Memo], str]
 
+_FEWEST_REMEMBERED = 5
+_MOST_REMEMBERED = 4096
+_FEW = 16  # Longer runs have direct paths that suit them better.
+_KEYS = {key: f"\x08{chr(key)}" for key in range(128)}
+_VALUE_HEADS = [f"\x12{chr(size)}" for size in range(128)]
+
 
 def no_run(values: Any, depth: int, memo: Memo) -> str:
     return ""
@@ -32,13 +43,13 @@ def for_field(field: Field, plan: Plan) -> Run:
     heads, child = plan.heads(field), plan.child(field)
     if field.repeated:
         if child:
-            return flat_messages(heads, child) or messages(heads, child)
+            return _flat_messages(heads, child) or _messages(heads, child)
         if field.packed:
             return _packed(heads, field.kind, plan.small_type(field))
         return _strings(heads) if isinstance(field.kind, String) else no_run
     assert field.key is not None
     if child:
-        return entries_of_messages(heads, *plan.entry_heads(field), field.key, child)
+        return _entries_of_messages(heads, *plan.entry_heads(field), field.key, child)
     if field.key.is_plain and isinstance(field.kind, String):
         return _entries_int_to_string(heads, plan.entry_heads(field)[1])
     if isinstance(field.key, String) and isinstance(field.kind, Fixed):
@@ -152,3 +163,217 @@ def _entries_string_to_fixed(
         return "".join(parts)
 
     return run
+
+
+def _messages(heads: list[str], child: Plan) -> Run:
+    def run(values: Any, depth: int, memo: Memo) -> str:
+        parts: list[str] = []
+        try:
+            for value in values:
+                body = write(value, child, depth + 1, memo)
+                size = len(body)
+                parts.append(heads[size] if size < 128 else head(heads, size))
+                parts.append(body)
+        except EncodeError as error:
+            error.prepend(f"[{len(parts) // 2}]")
+            raise
+        return "".join(parts)
+
+    return run
+
+
+def _flat_messages(heads: list[str], child: Plan) -> Run | None:
+    """For a message of integers and then strings, such as a stack frame or a dimension."""
+    fields = child.descriptor.fields
+    ints = [f for f in fields if f.singular and not f.oneof and f.kind.is_plain]
+    strings = [f for f in fields if f.singular and not f.oneof and isinstance(f.kind, String)]
+    if (*ints, *strings) != fields:
+        return None
+    # An axis of unknown size is -1, and is common.
+    minus_one = {f: scalar(-1, f.kind, child.heads(f)) for f in ints if f.kind in (INT32, INT64)}
+    int_rows = [(f.attribute, f.default(), child.heads(f), minus_one.get(f)) for f in ints]
+    string_rows = [(f.attribute, f.default(), child.heads(f)) for f in strings]
+    get = attrgetter("unknown_fields", *(f.attribute for f in fields))
+    cls, general = child.cls, _messages(heads, child)
+
+    def run(values: Any, depth: int, memo: Memo) -> str:
+        key = None
+        if depth and len(values) >= _FEWEST_REMEMBERED and set(map(type, values)) == {cls}:
+            # Most stacks in a graph are the same few. Unlike a tuple, this key tells 1 from True.
+            try:
+                key = run, marshal.dumps(list(map(get, values)), 2)
+            except ValueError:
+                return general(values, depth, memo)
+            if key in memo:
+                return memo[key]
+        parts = []
+        for m in values:
+            if type(m) is not cls or m.unknown_fields != b"":
+                return general(values, depth, memo)
+            body = ""
+            for name, unset, tagged, unknown_size in int_rows:
+                value = getattr(m, name)
+                if value is unset:
+                    continue
+                if type(value) is not int:
+                    return general(values, depth, memo)
+                if value < 0:
+                    if value != -1 or not unknown_size:
+                        return general(values, depth, memo)
+                    body += unknown_size
+                elif value < 128:
+                    body += tagged[value]
+                elif value < 16384:
+                    body += f"{tagged[128]}{CHAR[value & 127 | 128]}{CHAR[value >> 7]}"
+                elif value < 2**31:
+                    body += head(tagged, value)
+                else:
+                    return general(values, depth, memo)
+            for name, unset, tagged in string_rows:
+                value = getattr(m, name)
+                if value is unset:
+                    continue
+                if type(value) is not str or not value.isascii() or (size := len(value)) > 127:
+                    return general(values, depth, memo)
+                if size or unset is None:
+                    body += tagged[size] + value
+            size = len(body)
+            parts.append(heads[size] if size < 128 else head(heads, size))
+            parts.append(body)
+        out = "".join(parts)
+        if key and len(memo) < _MOST_REMEMBERED:
+            memo[key] = out
+        return out
+
+    return run
+
+
+def _entries_of_messages(
+    heads: list[str], key_heads: list[str], value_heads: list[str], key_kind: Kind, child: Plan
+) -> Run:
+    key_type = str if key_kind.wire_type == LEN else int if key_kind.is_plain else None
+    write_value = _one_member(child)
+
+    def run(entries: Any, depth: int, memo: Memo) -> str:
+        parts = []
+        for key, value in entries.items():
+            try:
+                body = write_value(value, child, depth + 1, memo)
+            except EncodeError as error:
+                error.prepend(f"[{quote(key)}]")
+                raise
+            size = len(body)
+            if type(key) is key_type is str and len(key) < 128 and key.isascii():
+                key = key_heads[len(key)] + key
+            elif type(key) is key_type is int and 0 <= key < 2**31:
+                key = head(key_heads, key)
+            else:
+                try:
+                    key = scalar(key, key_kind, key_heads)
+                except EncodeError:
+                    return ""
+            key += value_heads[size] if size < 128 else head(value_heads, size)
+            size += len(key)
+            parts.append(heads[size] if size < 128 else head(heads, size))
+            parts.append(key)
+            parts.append(body)
+        return "".join(parts)
+
+    return run
+
+
+def _one_member(plan: Plan) -> Callable[[Any, Plan, int, Memo], str]:
+    """A stand-in for `write`, for a message that is one oneof and nothing else, such as an attr."""
+    fields, cls = plan.descriptor.fields, plan.cls
+    if len(plan.descriptor.oneofs) != 1 or not all(field.oneof for field in fields):
+        return write
+    names = [field.attribute for field in fields]
+    rows: dict[str, tuple[str, Kind, Plan | None, Any, list[str]]] = {
+        f.attribute: (f.name, f.kind, plan.child(f), plan.small_type(f), plan.heads(f))
+        for f in fields
+    }
+
+    def write_member(m: Any, plan: Plan, depth: int, memo: Memo) -> str:
+        if type(m) is not cls or m.unknown_fields != b"" or depth == MAX_DEPTH:
+            return write(m, plan, depth, memo)
+        chosen = ""
+        for name in names:
+            if getattr(m, name) is not None:
+                if chosen:
+                    return write(m, plan, depth, memo)
+                chosen = name
+        if not chosen:
+            return ""
+        value = getattr(m, chosen)
+        name, kind, child, small, heads = rows[chosen]
+        if type(value) is small and 0 <= value < 128:
+            return heads[value]  # type: ignore[no-any-return]
+        if child is None:
+            try:
+                return scalar(value, kind, heads)
+            except EncodeError:
+                return write(m, plan, depth, memo)
+        try:
+            body = write(value, child, depth + 1, memo)
+        except EncodeError as error:
+            error.prepend(name)
+            raise
+        size = len(body)
+        return (heads[size] if size < 128 else head(heads, size)) + body
+
+    return write_member
+
+
+def ascii_rows(plan: Plan) -> list[tuple[int, str, Any, list[str], Any]]:
+    """The table for `write_ascii`, or nothing if the type has another shape."""
+    rows = []
+    for field, shape in ascii_shapes(plan.descriptor):
+        child = plan.child(field)
+        rows.append(
+            (
+                shape,
+                field.attribute,
+                field.empty_type,
+                plan.heads(field)[:128],
+                child and (child.cls, ascii_rows(child)),
+            )
+        )
+    return rows
+
+
+def write_ascii(m: Any, rows: Any) -> str:
+    """A whole small message that holds only text. Raises LookupError or TypeError to give up.
+
+    It assumes one-byte lengths and keys, and ASCII. An index past a table, or the caller's final
+    conversion, fails if that is not so.
+    """
+    out = ""
+    for shape, name, container, heads, child in rows:
+        value = getattr(m, name)
+        if shape == ONE_STRING:
+            if type(value) is not str:
+                raise TypeError
+            if value:
+                out += heads[len(value)] + value
+        elif type(value) is not container or len(value) > _FEW:
+            raise TypeError
+        elif shape == STRINGS:
+            for each in value:
+                if type(each) is not str:
+                    raise TypeError
+                out += heads[len(each)] + each
+        elif shape == ENTRIES:
+            for key, each in value.items():
+                if type(key) is not int or type(each) is not str:
+                    raise TypeError
+                size = len(each)
+                out += f"{heads[size + 4]}{_KEYS[key]}{_VALUE_HEADS[size]}{each}"
+        else:
+            for each in value:
+                if type(each) is not child[0]:
+                    raise TypeError
+                each = write_ascii(each, child[1])
+                out += heads[len(each)] + each
+    if m.unknown_fields != b"":
+        raise TypeError
+    return out

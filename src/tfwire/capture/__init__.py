@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .detect import UnknownTypeError, detect_type
-from .foreign import TfConfigError
+from .diagnose import TfConfigError
 from .framing import FRAMINGS, Frame, read_frames, salvage_frames, write_frames
 from .reader import Capture, Payload
 from .recognize import FORMS

@@ -11,7 +11,6 @@ from .._decode import decode
 from .._decode.salvage import salvage
 from ..errors import DecodeError, error_in_text, quote
 from ..wire import MAX_SIZE
-from .causes import damage_without_type, likely_cause
 from .detect import (
     CLEAR,
     UnknownTypeError,
@@ -22,7 +21,7 @@ from .detect import (
     name_of,
     named_types,
 )
-from .foreign import refuse_foreign
+from .diagnose import damage_without_type, likely_cause, refuse_foreign
 from .framing import FRAMINGS, salvage_frames
 from .reading import DAMAGED_FIT, FIT, HEAD, WELL_FORMED, Reading, read_as
 from .recognize import FORMS, looks_like_text, unwrap

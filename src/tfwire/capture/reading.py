@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ..wire import MAX_SIZE
-from .detect import CLEAR, best_fits, is_unmistakable
-from .fit import is_well_formed
+from .detect import CLEAR, best_fits, is_unmistakable, is_well_formed
 from .framing import raw_frames
 from .inflate import GZIP_MAGIC, inflate_start
 

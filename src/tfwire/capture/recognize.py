@@ -9,9 +9,8 @@ from __future__ import annotations
 import re
 
 from ..errors import DecodeError
-from .detect import parse_as_some_type
-from .fit import has_control
-from .foreign import refuse_foreign, refuse_tf_config
+from .detect import has_control, parse_as_some_type
+from .diagnose import refuse_foreign, refuse_tf_config
 from .inflate import GZIP_MAGIC, inflate
 from .reading import FIT, HEAD, NONSENSE, WELL_FORMED, Reading, could_be_binary, read_as
 
@@ -166,12 +165,12 @@ def _readings(
             form, list(map(encode, messages)), "none", FIT, 1.0, types=[type(messages[0])]
         )
         return
-    from . import hexdump, pasted
+    from . import pasted
 
     if form != "escaped":  # Web pages paste their spaces as non-breaking ones.
         text = text.replace("\xa0", " ")
     if form == "hexdump":
-        dumps = hexdump.read_dump(text, max_size)
+        dumps = pasted.read_dump(text, max_size)
         options = [dumps] if dumps else []
     else:
         readers = {

@@ -5,13 +5,11 @@ from __future__ import annotations
 import json
 
 from .._descriptor import describe
-from .._formats import as_text
-from .._printing import printed
+from .._formats import as_text, printed
 from ..errors import DecodeError, error_in_text
 from ..wire import MAX_DEPTH, MAX_SIZE
-from .parser import Parser
+from .parser import Parser, documents
 from .printer import Printer
-from .syntax import documents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

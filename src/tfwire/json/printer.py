@@ -7,19 +7,17 @@ from binascii import b2a_base64
 from functools import partial
 from json.encoder import encode_basestring_ascii as _string
 
-from .._descriptor import Field, describe
+from .._descriptor import Field, describe, schema_table
 from .._encode import encode
-from .._formats import is_odd_nan, shortest, unpack
+from .._formats import Layout, checked, is_odd_nan, shortest, unpack
 from .._kinds import BOOL, BYTES, Enum, Float, Integer, Kind
-from .._printing import Layout, checked
-from .._tables import schema_table
-from .syntax import TYPE_KEY, UNKNOWN_KEY
+from .parser import TYPE_KEY, UNKNOWN_KEY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .._printing import Row, Show
+    from .._formats import Row, Show
 
 
 def _base64(raw: bytes) -> str:

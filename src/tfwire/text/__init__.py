@@ -6,8 +6,7 @@ import re
 
 from .._collector import pause, resume
 from .._descriptor import describe
-from .._formats import as_text
-from .._printing import printed
+from .._formats import as_text, printed
 from ..errors import DecodeError
 from ..wire import MAX_DEPTH, MAX_SIZE
 from .parser import Parser

@@ -23,8 +23,7 @@ from ..wire import (
     encode_tag,
     encode_varint,
 )
-from .literals import is_type_url, parse_float, parse_integer, show_token, unescape
-from .tokens import Tokens
+from .tokens import Tokens, is_type_url, parse_float, parse_integer, show_token, unescape
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from functools import partial
 
-from .._descriptor import Field, describe
+from .._descriptor import Field, describe, schema_table
 from .._encode import encode
-from .._formats import unpack
+from .._formats import Layout, checked, unpack
 from .._kinds import BOOL, BYTES, Enum, Float, Kind, String
-from .._printing import Layout, checked
-from .._tables import schema_table
 from ..errors import DecodeError
 from ..wire import (
     I32,
@@ -22,13 +20,13 @@ from ..wire import (
     encode_varint,
     scan,
 )
-from .literals import format_float, is_type_url, quote_bytes, quote_string
+from .tokens import format_float, is_type_url, quote_bytes, quote_string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .._printing import Row, Show
+    from .._formats import Row, Show
 
 
 def formatter(kind: Kind) -> Show:

@@ -9,34 +9,29 @@ _MODULES = {
     "jobs": "ClusterDef JobDef",
     "debug_info": "GraphDebugInfo",
     "well_known": "Any",
-    "tensor": "DataType ResourceHandleProto TensorProto TensorShapeProto VariantTensorDataProto",
-    "node": "AttrValue FullTypeDef FullTypeId NameAttrList NodeDef",
-    "graph": """FunctionDef FunctionDefLibrary GradientDef GraphDef OpDef OpDeprecation OpList
-        RegisteredGradient VersionDef""",
-    "structure": """BoundedTensorSpecProto DictValue ListValue NamedTupleValue NoneValue PairValue
-        StructuredValue TensorSpecProto TupleValue TypeSpecProto""",
-    "objects": """CapturedTensor FunctionSpec SaveableObject SavedAsset SavedBareConcreteFunction
-        SavedConcreteFunction SavedConstant SavedFunction SavedObject SavedObjectGraph SavedResource
-        SavedUserObject SavedVariable TrackableObjectGraph VariableAggregation
-        VariableSynchronization""",
-    "saved_model": """AssetFileDef CollectionDef MetaGraphDef SavedModel SaverDef SignatureDef
-        TensorInfo""",
-    "optimizers": """AutoParallelOptions GraphOptions OptimizerOptions RewriterConfig
-        ScopedAllocatorOptions VerifierConfig""",
-    "config": """ClusterDeviceFilters ConfigProto CoordinatedJob CoordinationServiceConfig
-        GPUOptions JobDeviceFilters RPCOptions ServerDef SessionMetadata TaskDeviceFilters
-        ThreadPoolOptionProto""",
-    "devices": "DeviceAttributes DeviceLocality InterconnectLink LocalLinks",
-    "stats": """AllocationDescription AllocationRecord AllocatorMemoryUsed CostGraphDef
-        DeviceStepStats MemoryStats NodeExecStats NodeOutput StepStats TensorDescription""",
-    "run": "DebugOptions DebugTensorWatch NamedTensorProto RunMetadata RunOptions",
+    "graph": """AttrValue DataType FullTypeDef FullTypeId FunctionDef FunctionDefLibrary GradientDef
+        GraphDef NameAttrList NodeDef OpDef OpDeprecation OpList RegisteredGradient
+        ResourceHandleProto TensorProto TensorShapeProto VariantTensorDataProto VersionDef""",
+    "saved_model": """AssetFileDef BoundedTensorSpecProto CapturedTensor CollectionDef DictValue
+        FunctionSpec ListValue MetaGraphDef NamedTupleValue NoneValue PairValue SaveableObject
+        SavedAsset SavedBareConcreteFunction SavedConcreteFunction SavedConstant SavedFunction
+        SavedModel SavedObject SavedObjectGraph SavedResource SavedUserObject SavedVariable SaverDef
+        SignatureDef StructuredValue TensorInfo TensorSpecProto TrackableObjectGraph TupleValue
+        TypeSpecProto VariableAggregation VariableSynchronization""",
+    "config": """AutoParallelOptions ClusterDeviceFilters ConfigProto CoordinatedJob
+        CoordinationServiceConfig GPUOptions GraphOptions JobDeviceFilters OptimizerOptions
+        RPCOptions RewriterConfig ScopedAllocatorOptions ServerDef SessionMetadata TaskDeviceFilters
+        ThreadPoolOptionProto VerifierConfig""",
+    "rpc": """AllocationDescription AllocationRecord AllocatorMemoryUsed CleanupGraphRequest
+        CleanupGraphResponse CloseSessionRequest CloseSessionResponse CostGraphDef
+        CreateSessionRequest CreateSessionResponse CreateWorkerSessionRequest
+        CreateWorkerSessionResponse DebugOptions DebugTensorWatch DeleteWorkerSessionRequest
+        DeleteWorkerSessionResponse DeviceAttributes DeviceLocality DeviceStepStats ExecutorOpts
+        GetStatusRequest GetStatusResponse InterconnectLink LocalLinks MemoryStats NamedTensorProto
+        NodeExecStats NodeOutput RecvTensorRequest RecvTensorResponse RegisterGraphRequest
+        RegisterGraphResponse RunGraphRequest RunGraphResponse RunMetadata RunOptions RunStepRequest
+        RunStepResponse StepStats TensorDescription""",
     "error": "Code",
-    "master": """CloseSessionRequest CloseSessionResponse CreateSessionRequest CreateSessionResponse
-        RunStepRequest RunStepResponse""",
-    "worker": """CleanupGraphRequest CleanupGraphResponse CreateWorkerSessionRequest
-        CreateWorkerSessionResponse DeleteWorkerSessionRequest DeleteWorkerSessionResponse
-        ExecutorOpts GetStatusRequest GetStatusResponse RecvTensorRequest RecvTensorResponse
-        RegisterGraphRequest RegisterGraphResponse RunGraphRequest RunGraphResponse""",
     "eager": """CleanupFunctionOp CreateContextRequest CreateContextResponse EnqueueRequest
         EnqueueResponse Operation QueueItem QueueResponse RegisterFunctionOp RemoteTensorHandle
         RemoveFunctionOp ResourceDtypeAndShape RunComponentFunctionRequest
@@ -60,22 +55,13 @@ if TYPE_CHECKING:
     from . import error as error
     from .config import *
     from .debug_info import *
-    from .devices import *
     from .eager import *
     from .error import *
     from .graph import *
     from .jobs import *
-    from .master import *
-    from .node import *
-    from .objects import *
-    from .optimizers import *
-    from .run import *
+    from .rpc import *
     from .saved_model import *
-    from .stats import *
-    from .structure import *
-    from .tensor import *
     from .well_known import *
-    from .worker import *
 else:
     __all__ = sorted(_HOME)
 

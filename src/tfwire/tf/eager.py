@@ -11,10 +11,16 @@ from .._kinds import (
 )
 from .._message import Message, field, mapping, message, repeated
 from .config import ServerDef
-from .devices import DeviceAttributes
-from .graph import FunctionDef, FunctionDefLibrary, VersionDef
-from .node import AttrValue
-from .tensor import DataType, TensorProto, TensorShapeProto
+from .graph import (
+    AttrValue,
+    DataType,
+    FunctionDef,
+    FunctionDefLibrary,
+    TensorProto,
+    TensorShapeProto,
+    VersionDef,
+)
+from .rpc import DeviceAttributes
 
 
 @message("tensorflow.eager.ResourceDtypeAndShape")

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from .builder import DebugInfoBuilder
-from .load import load
 from .report import format_locations, format_traces
 from .sources import Sources
-from .stacks import Frame
-from .tracer import Trace, TraceError, Tracer
+from .stacks import DebugInfoBuilder, Frame
+from .tracer import Trace, TraceError, Tracer, load
 
 __all__ = [
     "DebugInfoBuilder",

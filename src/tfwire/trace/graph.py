@@ -9,8 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from ..tf.graph import GraphDef
-    from ..tf.node import NodeDef
+    from ..tf.graph import GraphDef, NodeDef
     from .stacks import Key
 
 # What inlining puts between a control-flow node's name and the names of its branch's nodes.
