@@ -16,7 +16,7 @@ from tfwire.capture import Capture
 
 from . import chart, features, processes, report, turns, workloads
 from .runtimes import RUNTIMES
-from .worker import Session
+from .worker import Runner
 
 SECTIONS = ["core", "formats", "process", "wide", "features"]
 BINARY = ["decode", "encode", "read"]
@@ -65,10 +65,10 @@ def profile(args):
     messages = own_file(args) if args.file else workloads.core() | workloads.wide()
     others = {} if name in messages else features.cases(10)
     if name in messages:
-        session = Session("tfwire")
-        session.load(*messages[name])
-        session.prepare(args.operation, 0.5)
-        arguments = [session.sample]
+        runner = Runner("tfwire")
+        runner.load(*messages[name])
+        runner.prepare(args.operation, 0.5)
+        arguments = [runner.sample]
     elif name in others:
         arguments = [others[name][1], others[name][0]]
     else:

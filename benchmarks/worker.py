@@ -28,7 +28,7 @@ def _kilobytes(key):
     return int(re.search(rf"{key}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
 
-class Session:
+class Runner:
     """What a worker does. Each public method is a request."""
 
     def __init__(self, runtime):
@@ -76,10 +76,10 @@ class Session:
 
 
 def _serve(runtime, pipe):
-    session = Session(runtime)
+    runner = Runner(runtime)
     while request := pipe.recv():
         try:
-            pipe.send(getattr(session, request[0])(*request[1:]))
+            pipe.send(getattr(runner, request[0])(*request[1:]))
         except Exception as error:  # A peer may fail in any way; that is its result.
             pipe.send(Skipped("not installed" if isinstance(error, ImportError) else f"{error}"))
 

@@ -196,6 +196,21 @@ def test_a_full_disk_gets_one_line(unbuffered):
 
 
 @linux_only
+@pytest.mark.parametrize(("closed", "status", "lines"), [(0, 2, 1), (1, 1, 1), (2, 0, 0)])
+def test_a_standard_stream_that_is_closed(closed, status, lines):
+    done = subprocess.run(
+        [*TFWIRE, "decode"],
+        input=CLUSTER.read_bytes(),
+        capture_output=True,
+        preexec_fn=lambda: os.close(closed),
+    )
+    assert (done.returncode, done.stderr.count(b"\n")) == (
+        status,
+        lines,
+    ) and b"tfwire:" not in done.stdout
+
+
+@linux_only
 def test_a_live_stream_is_printed_as_it_comes_and_ctrl_c_ends_it():
     command = [*TFWIRE, "decode", "--framing", "grpc", "--type", "JobDef"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

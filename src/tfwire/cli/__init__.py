@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     name = None
+    if sys.stdout is None:
+        note("standard output is closed")
+        return 1
     try:
         args = parse(argv)
         name = args.file if args.file != "-" and args.command != "trace" else None

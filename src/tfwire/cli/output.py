@@ -33,10 +33,10 @@ def write_bytes(stream: BinaryIO, data: bytes) -> None:
 
 def note(text: str) -> None:
     """Print one line that is not a result."""
-    with suppress(OSError):
+    with suppress(OSError, AttributeError):  # A stream that was closed at the start is None.
         sys.stdout.flush()
-    with suppress(OSError):
-        print(f"tfwire: {printable(text)}", file=sys.stderr)
+    with suppress(OSError, AttributeError):
+        sys.stderr.write(f"tfwire: {printable(text)}\n")
 
 
 def highlight(text: str, mark: str) -> str:
