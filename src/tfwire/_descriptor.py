@@ -121,6 +121,11 @@ class Field:
         """What the field's bytes hold, if they are a message or a map's entry."""
         return self.entry if self.key else describe(self.message) if self.message else None
 
+    def values_in(self, value: Any) -> Iterable[Any]:
+        """The values of a field that is set, whether it is a map, a list or a single one."""
+        each: Iterable[Any] = value.values() if self.key else value if self.repeated else (value,)
+        return each
+
     def takes(self, wire_type: int) -> bool:
         """Whether this number with this wire type is this field, and not an unknown one."""
         if wire_type == wire.LEN and not self.singular:

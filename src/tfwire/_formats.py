@@ -15,7 +15,7 @@ from ._encode import encode
 from ._encode.loop import CONTAINERS, checked_unknown
 from ._kinds import BYTES, Enum, Float, Integer, Kind, String
 from ._registry import find_exact
-from .errors import DecodeError, EncodeError
+from .errors import TOO_DEEP_FOR_STACK, DecodeError, EncodeError
 from .wire import LEN, MAX_DEPTH, VARINT, check_size, decode_varint
 
 TYPE_CHECKING = False
@@ -107,7 +107,7 @@ def printed(m: Message, printer: Callable[[Any], str]) -> str:
         return printer(m)
     except (EncodeError, RecursionError, AttributeError):
         encode(m)
-        raise EncodeError("the message is nested too deeply for Python's stack") from None
+        raise EncodeError(f"the message is {TOO_DEEP_FOR_STACK}") from None
 
 
 def checked(kind: Kind, show: Show) -> Show:

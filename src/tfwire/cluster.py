@@ -220,7 +220,7 @@ def _walk(m: Any, job_name: str | None, task_index: int) -> Iterator[Cluster]:
     for each in descriptor.fields:
         value = getattr(m, each.attribute)
         if value is not None and each.message and paths_to_clusters(each.message):
-            for child in value.values() if each.key else value if each.repeated else (value,):
+            for child in each.values_in(value):
                 yield from _walk(child, job_name, task_index)
 
 

@@ -109,7 +109,7 @@ def real_messages():
         for field in tfwire.describe(m).fields:
             value = getattr(m, field.attribute)
             if field.message and value:
-                for each in value.values() if field.key else value if field.repeated else [value]:
+                for each in field.values_in(value):
                     visit(each)
 
     for path, name in BINARY:

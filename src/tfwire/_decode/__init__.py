@@ -7,7 +7,7 @@ from functools import partial
 
 from .._ascii_shape import LEVELS
 from .._collector import pause, resume
-from ..errors import DecodeError
+from ..errors import TOO_DEEP_FOR_STACK, DecodeError
 from ..wire import MAX_DEPTH, MAX_SIZE, check_size
 from .loop import finish, read
 from .plan import Plan, full_plan, partial_plan
@@ -78,7 +78,7 @@ def merge_bytes(m: Any, plan: Plan, b: Any, start: int, end: int, depth: int, us
     try:
         read(m, plan, b, start, end, depth, memo, used)
     except RecursionError:
-        raise DecodeError("is nested too deeply for Python's stack", offset=start) from None
+        raise DecodeError(f"is {TOO_DEEP_FOR_STACK}", offset=start) from None
     finally:
         if memo:
             finish(memo)

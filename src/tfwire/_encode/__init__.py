@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..errors import EncodeError, quote
+from ..errors import TOO_DEEP_FOR_STACK, EncodeError, quote
 from ..wire import MAX_SIZE
 from .loop import find_cycle, write
 from .plan import Plan, plan_for
@@ -42,7 +42,7 @@ def encode(m: Message, *, deterministic: bool = False) -> bytes:
     except RecursionError:
         if path := find_cycle(m):
             raise EncodeError("the message contains itself", path) from None
-        raise EncodeError("the message is nested too deeply for Python's stack") from None
+        raise EncodeError(f"the message is {TOO_DEEP_FOR_STACK}") from None
     if len(out) > MAX_SIZE:
         raise EncodeError(f"{len(out)} bytes are past protobuf's size limit of 2 GiB")
     return out.encode("latin-1")

@@ -84,9 +84,8 @@ def dump_capture(
     """
     for payload in capture.payloads():
         cls = None if raw else capture.likely_type(payload)
-        framing = "" if capture.framing == "none" else f", {capture.framing} framing"
         what = describe(cls).full_name if cls else "no schema, so values are guesses"
-        about = f"{count(len(payload.data), 'byte')} ({capture.form}{framing}), {what}"
+        about = f"{count(len(payload.data), 'byte')} ({capture.wrapping}), {what}"
         yield f"message {payload.number}: {about}", dump(payload.data, cls), payload.damage
 
 

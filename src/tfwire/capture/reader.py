@@ -154,6 +154,11 @@ class Capture:
         return payloads()
 
     @property
+    def wrapping(self) -> str:
+        """The form and any framing, in words: `hex, grpc framing`."""
+        return self.form if self.framing == "none" else f"{self.form}, {self.framing} framing"
+
+    @property
     def size(self) -> int:
         """How many bytes of the input have been read: all, once it has been gone through."""
         return self._source.consumed

@@ -75,8 +75,7 @@ def decode(args: Namespace) -> int:
         for number, (m, damage) in enumerate(results, 1):
             was_recognised = capture.framing != "none" or capture.form not in _PLAIN_FORMS
             if number == 1 and (was_recognised or not args.type or "/" in args.type):
-                framing = "" if capture.framing == "none" else f", {capture.framing} framing"
-                note(f"read as {name_of(type(m))} ({capture.form}{framing})")
+                note(f"read as {name_of(type(m))} ({capture.wrapping})")
             if args.json:
                 write(json.encode(m, indent=indent, drop_unknown=args.drop_unknown) + "\n")
             else:

@@ -13,7 +13,7 @@ from .._descriptor import Field, describe, schema_table
 from .._encode import encode
 from .._formats import ANY, SMALL_NUMBERS, TOO_DEEP, packed_type, to_kind
 from .._kinds import BOOL, BYTES, Enum, Float, Integer, Kind, String
-from ..errors import DecodeError, EncodeError, error_in_text, quote
+from ..errors import TOO_DEEP_FOR_STACK, DecodeError, EncodeError, error_in_text, quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ class Parser:
         try:
             m: M = self.message(document, cls, depth)
         except RecursionError:
-            raise DecodeError("nested too deeply for Python's stack") from None
+            raise DecodeError(TOO_DEEP_FOR_STACK) from None
         finally:
             resume(paused)
         return m

@@ -124,5 +124,4 @@ class Printer:
 
 
 def _has_odd_nan(value: Any, field: Field, kind: Float) -> bool:
-    values = value.values() if field.key else value if field.repeated else (value,)
-    return any(is_odd_nan(each, kind) for each in values if each != each)
+    return any(is_odd_nan(each, kind) for each in field.values_in(value) if each != each)

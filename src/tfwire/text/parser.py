@@ -11,7 +11,7 @@ from .._encode import encode
 from .._formats import ANY, TOO_DEEP, packed_type
 from .._kinds import BOOL, UINT32, UINT64, Enum, Float, Integer, Kind, String
 from .._reflect import merge
-from ..errors import DecodeError, quote
+from ..errors import TOO_DEEP_FOR_STACK, DecodeError, quote
 from ..wire import (
     END_GROUP,
     I32,
@@ -52,7 +52,7 @@ class Parser:
         try:
             self.fields(m, cls.__descriptor__, "", depth)
         except RecursionError:
-            raise self.tokens.place(DecodeError("nested too deeply for Python's stack")) from None
+            raise self.tokens.place(DecodeError(TOO_DEEP_FOR_STACK)) from None
         except DecodeError as error:
             raise self.tokens.place(error) from None
         return m

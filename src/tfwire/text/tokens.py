@@ -23,6 +23,7 @@ _SIMPLE = {"a": 7, "b": 8, "f": 12, "n": 10, "r": 13, "t": 9, "v": 11, "?": 63}
 _ESCAPED = [chr(n) if 32 <= n < 127 else f"\\{n:03o}" for n in range(256)]
 for _char, _letter in zip("\n\r\t\"'\\", "nrt\"'\\", strict=True):
     _ESCAPED[ord(_char)] = "\\" + _letter
+_ESCAPED_ASCII = _ESCAPED[:128]
 
 _NEEDS_ESCAPE = re.compile(r"[^ !#-&(-\[\]-~]").search
 _UNLIKE_PYTHON = re.compile(r"\\(?![0-3][0-7][0-7]|[abfnrtv]|x[0-9a-fA-F]{2})").search
@@ -48,7 +49,7 @@ def quote_string(text: str) -> str:
     if not _NEEDS_ESCAPE(text):
         return '"' + text + '"'
     if text.isascii() or text.isprintable():
-        return f'"{text.translate(_ESCAPED[:128])}"'
+        return f'"{text.translate(_ESCAPED_ASCII)}"'
     return quote_bytes(text.encode("utf-8", "surrogateescape"))
 
 

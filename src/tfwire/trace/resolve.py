@@ -27,7 +27,7 @@ _CALL = re.compile(
 _HELPER = re.compile(
     r"Func/(.+)/(?:in|out)put(?:_control_node)?/_\d+|(.+?)(?:/_\d+|_[SG]\d+)"
 ).fullmatch
-_LONGEST_NAME = 4096
+LONGEST_NAME = 4096
 
 
 class Resolver:
@@ -41,7 +41,7 @@ class Resolver:
 
     def candidates(self, name: str, function: str | None, mentions: Mentions | None) -> list[Key]:
         """The nodes that `name` may be. `mentions` is the error that it came from, if any."""
-        if len(name) > _LONGEST_NAME:
+        if len(name) > LONGEST_NAME:
             return []
         found = self._matches(name, function, mentions)
         if not found and (helper := _HELPER(name)):

@@ -12,7 +12,7 @@ from ..errors import DecodeError, printable, quote
 from ..tf.debug_info import GraphDebugInfo
 from ..wire import MAX_SIZE
 from .graph import GRAPH_PATHS, Graph, stem
-from .resolve import Resolver, fused_into
+from .resolve import LONGEST_NAME, Resolver, fused_into
 from .stacks import Frame, Stacks
 from .tags import Mentions, parse_error
 
@@ -20,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from os import PathLike
-    from typing import Any
+    from typing import Any, NoReturn
 
     from .._message import Message
     from ..capture.framing import Reader
@@ -86,7 +86,7 @@ def graphs_of(model: Any) -> list[Any]:
 class Tracer:
     """Traces the nodes of a SavedModel, MetaGraphDef, GraphDef or GraphDebugInfo.
 
-    `debug_info` is used in place of any that the model embeds. Neither raises TraceError.
+    `debug_info` is used in place of any that the model embeds. Raises TraceError if there is none.
     """
 
     def __init__(self, model: Message, debug_info: GraphDebugInfo | None = None) -> None:
@@ -120,7 +120,7 @@ class Tracer:
         """The stacks for `node`, `node@function` or a tensor, best first. Raises TraceError."""
         tensor, at, function = name.strip().partition("@")
         node = _node_of(tensor)
-        return self._traces(node, function if at else None, None) or self._fail([node], name)
+        return self._traces(node, function if at else None, None) or self._fail(node, name)
 
     def trace_error(self, text: str) -> list[Trace]:
         """The stacks of the nodes that an error or a log names, best first. Raises TraceError."""
@@ -139,8 +139,10 @@ class Tracer:
                 f"the error names {only}no node; paste all of it, with its {{{{node ...}}}} or "
                 "'Detected at node' line"
             )
-        names = [name for name, _ in mentions.nodes]
-        return list(found.values()) or self._fail(names, names[0])
+        if not found:
+            first, _ = next(iter(mentions.nodes))
+            self._fail(first, first)
+        return list(found.values())
 
     def trace_all(self) -> Iterator[Trace]:
         """The best stack of each node that has one, or each origin's if it was merged."""
@@ -193,10 +195,10 @@ class Tracer:
             and any(stem(each) in stems for names in called.values() for each in names)
         ]
 
-    def _fail(self, nodes: list[str], shown: str) -> list[Trace]:
+    def _fail(self, node: str, shown: str) -> NoReturn:
         import difflib
 
-        node = nodes[0][:256]
+        node = node[:256]
         homes = [
             home for home in self._stacks.by_node.get(node, ()) if self._stacks.get((node, home))
         ]
@@ -221,7 +223,7 @@ class Tracer:
 
 
 def _node_of(tensor: str) -> str:
-    match = _TENSOR(tensor[:4097])
+    match = _TENSOR(tensor[: LONGEST_NAME + 1])
     assert match is not None
     return match[1]
 
