@@ -102,12 +102,9 @@ def test_the_core_works_with_the_rest_deleted(tmp_path, messages):
     for path in [*package.iterdir(), *(package / "tf").iterdir()]:
         if path.is_dir() and path.name not in CORE_FOLDERS[: 3 if messages else 2]:
             shutil.rmtree(path)
-        elif path.name in (
-            "__main__.py",
-            "_formats.py",
-            "cluster.py",
-            "info.py",
-        ) or (path.parent.name == "tf" and path.name not in ("__init__.py", messages)):
+        elif path.name in ("__main__.py",) or (
+            path.parent.name == "tf" and path.name not in ("__init__.py", messages)
+        ):
             path.unlink(missing_ok=True)
     code = """
 import tfwire

@@ -1,19 +1,14 @@
-"""The bytes of a message, annotated field by field in wire order, with or without a schema.
-
-Without one, a delimited field is guessed at. Many short words are also well-formed messages, so
-text is tried first, then a message, then packed numbers. Whatever is left is bytes.
-"""
+"""The bytes of a message, annotated field by field in wire order, with or without a schema."""
 
 from __future__ import annotations
 
-import struct
 from dataclasses import dataclass
 
 from .._descriptor import Descriptor, Field, describe
-from .._kinds import DOUBLE, FLOAT, INT64, SFIXED32, SFIXED64, Kind, String
+from .._kinds import DOUBLE, FLOAT, INT64, Kind, String
 from ..errors import DecodeError, count
+from ..text.literals import quote_bytes, quote_string
 from ..text.printer import formatter
-from ..text.tokens import quote_bytes, quote_string
 from ..wire import (
     I32,
     LEN,
@@ -23,11 +18,9 @@ from ..wire import (
     WireField,
     decode_field,
     decode_opening,
-    encode_varint,
-    scan,
     too_deep,
 )
-from .detect import has_control
+from .guess import believable, is_message, is_text, packed_kind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -219,64 +212,3 @@ class _Dumper:
 def _known(schema: Descriptor | None, number: int | None, wire_type: int) -> Field | None:
     field = schema.by_number.get(number or 0) if schema else None
     return field if field and field.takes(wire_type) else None
-
-
-_SAMPLE = 4096
-_LARGEST_LIKELY_NUMBER = 2**14
-
-
-def is_text(data: bytes, start: int, stop: int) -> bool:
-    if has_control(data, start, stop):
-        return False
-    try:
-        text = data[start:stop].decode()
-    except UnicodeDecodeError:
-        return False
-    # Tag 0x0a is a newline, so a message of one long string is text but for that.
-    return not ("\n" in text[:5:2] and is_message(data, start, stop))
-
-
-def is_message(data: bytes, start: int, stop: int) -> bool:
-    """Whether the bytes are fields such as a real writer makes: low numbers, no padding."""
-    try:
-        for field in scan(data, start, stop):
-            padded = field.wire_type == VARINT and field.end - field.start > len(
-                encode_varint(field.value or 0)
-            )
-            if padded or field.number > _LARGEST_LIKELY_NUMBER:
-                return False
-            if field.wire_type == START_GROUP and field.start == field.stop:
-                return False
-    except DecodeError:
-        return False
-    return start < stop
-
-
-def packed_kind(data: bytes, start: int, stop: int) -> Kind | None:
-    """The kind of number that makes the bytes a believable list, if any does."""
-    size, sample = stop - start, data[start : min(stop, start + _SAMPLE)]
-    if size % 4 == 0 and any(sample):
-        words = struct.unpack(f"<{len(sample) // 4}i", sample)
-        if size % 8 == 0 and all(-(2**40) < n < 2**40 for n in SFIXED64.decode_packed(sample)):
-            return SFIXED64
-        if all(-(2**16) < n < 2**16 for n in words):
-            return SFIXED32
-        as_floats = believable(FLOAT, sample)
-        if size % 8 == 0 and believable(DOUBLE, sample) and not (as_floats and any(words[::2])):
-            return DOUBLE
-        if as_floats:
-            return FLOAT
-    whole = sample if size == len(sample) else sample.rstrip(bytes(range(128, 256)))
-    try:
-        values = INT64.decode_packed(whole)
-    except DecodeError:
-        return None
-    # Random bytes are valid varints too, but are padded now and then, and often long.
-    tidy = INT64.encode_packed(list(values)) == whole and data[stop - 1] < 128
-    return (
-        INT64 if tidy and (size < 64 or len(whole) < 3 * len(values) or min(values) < 0) else None
-    )
-
-
-def believable(kind: Kind, sample: bytes) -> bool:
-    return all(not value or 1e-12 < abs(value) < 1e12 for value in kind.decode_packed(sample))

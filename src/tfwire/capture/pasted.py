@@ -10,7 +10,7 @@ import re
 from binascii import a2b_base64
 
 from ..errors import DecodeError, error_in_text
-from ..text.tokens import hide_escaped_quotes, unescape
+from ..text.literals import hide_escaped_quotes, unescape
 from ..wire import check_size
 
 TYPE_CHECKING = False

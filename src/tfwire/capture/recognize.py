@@ -118,7 +118,7 @@ def _best_spelling(
     data: bytes, types: Types, form: str | None, framing: str | None, max_size: int
 ) -> tuple[Reading | None, DecodeError | None]:
     """The best reading of `data` as text, and the fault in its likeliest form if that had one."""
-    from .._formats import as_text
+    from .._formats.reading import as_text
 
     text = as_text(data, max_size)
     best, fault = None, None

@@ -158,7 +158,8 @@ def dump(args: Namespace) -> int:
 
 
 def info(args: Namespace) -> int:
-    from ..info import format_summary, summarize, summarize_tf_config
+    from ..info import format_summary, summarize
+    from ..info.facts import summarize_tf_config
 
     try:
         with _opened(args, framing=args.framing) as capture:
@@ -231,7 +232,7 @@ def trace(args: Namespace) -> int:
 
 
 def _read_text(path: str, max_size: int) -> str:
-    from .._formats import as_text
+    from .._formats.reading import as_text
 
     if path == "-":
         return as_text(Source(_standard_input()).whole(max_size), max_size)

@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 
 from .._descriptor import describe
-from .._formats import as_text, printed
+from .._formats.printing import printed
+from .._formats.reading import as_text
 from ..errors import DecodeError, error_in_text
 from ..wire import MAX_DEPTH, MAX_SIZE
-from .parser import Parser, documents
+from .parser import Parser
 from .printer import Printer
+from .syntax import documents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

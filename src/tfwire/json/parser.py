@@ -1,8 +1,7 @@
-"""JSON to messages. `json` does the syntax, with hooks that keep digits and repeated keys."""
+"""Documents to messages."""
 
 from __future__ import annotations
 
-import json
 import math
 import re
 from binascii import a2b_base64
@@ -11,79 +10,22 @@ from .._collector import pause, resume
 from .._decode import decode
 from .._descriptor import Field, describe, schema_table
 from .._encode import encode
-from .._formats import ANY, SMALL_NUMBERS, TOO_DEEP, packed_type, to_kind
+from .._formats.floats import to_kind
+from .._formats.packed import ANY, packed_type
+from .._formats.reading import SMALL_NUMBERS, TOO_DEEP
 from .._kinds import BOOL, BYTES, Enum, Float, Integer, Kind, String
-from ..errors import TOO_DEEP_FOR_STACK, DecodeError, EncodeError, error_in_text, quote
+from ..errors import TOO_DEEP_FOR_STACK, DecodeError, EncodeError, quote
+from .syntax import TYPE_KEY, UNKNOWN_KEY, Number, mismatch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable
     from typing import Any, TypeAlias, TypeVar
 
     from .._message import Message
 
     M = TypeVar("M", bound=Message)
     Convert: TypeAlias = Callable[[Any, Any], Any]
-
-
-UNKNOWN_KEY = "@unknown"
-TYPE_KEY = "@type"
-
-
-class Number(str):
-    """A number as it was written. Whether it is a float or an exact integer is the field's call."""
-
-    __slots__ = ()
-
-
-class Bare(str):
-    """`NaN` or `Infinity` without quotes, which Python writes and JSON does not allow."""
-
-    __slots__ = ()
-
-
-# An object is a tuple of its pairs.
-_SCAN = json.JSONDecoder(
-    object_pairs_hook=tuple, parse_int=Number, parse_float=Number, parse_constant=Bare
-).raw_decode
-_NEXT = re.compile(r"[^ \t\r\n]").search
-
-
-def documents(text: str) -> Iterator[tuple[int, Any]]:
-    """Each document of `text`, with where it starts. There is at least one, or this raises."""
-    found = _NEXT(text)
-    if not found:
-        raise error_in_text("expected a JSON object, got the end", text, 0)
-    while found:
-        paused = pause(len(text))
-        try:
-            document, end = _SCAN(text, found.start())
-        except json.JSONDecodeError as error:
-            reason = error.msg.removesuffix(" at").removesuffix(" starting")
-            raise error_in_text(
-                f"not JSON: {reason[0].lower()}{reason[1:]}", text, error.pos
-            ) from None
-        except RecursionError:
-            raise error_in_text(f"the document is {TOO_DEEP}", text, found.start()) from None
-        finally:
-            resume(paused)
-        yield found.start(), document
-        found = _NEXT(text, end)
-
-
-def mismatch(wanted: str, value: Any) -> DecodeError:
-    """The error for a JSON value of the wrong sort."""
-    if type(value) is Number:
-        shown = f"the number {quote(value)[1:].replace(chr(39), '')}"
-    elif type(value) is Bare:
-        shown = f"{value} without quotes"
-    elif isinstance(value, str):
-        shown = quote(value)
-    elif isinstance(value, (tuple, list)):
-        shown = "a list" if isinstance(value, list) else "an object"
-    else:
-        shown = json.dumps(value)
-    return DecodeError(f"expected {wanted}, got {shown}")
 
 
 _NUMBER = re.compile(r"(-?)(0|[1-9][0-9]*)(?:\.([0-9]+))?(?:[eE]([+-]?[0-9]+))?").fullmatch

@@ -9,15 +9,17 @@ from json.encoder import encode_basestring_ascii as _string
 
 from .._descriptor import Field, describe, schema_table
 from .._encode import encode
-from .._formats import Layout, checked, is_odd_nan, shortest, unpack
+from .._formats.floats import is_odd_nan, shortest
+from .._formats.packed import unpack
+from .._formats.printing import Layout, checked
 from .._kinds import BOOL, BYTES, Enum, Float, Integer, Kind
-from .parser import TYPE_KEY, UNKNOWN_KEY
+from .syntax import TYPE_KEY, UNKNOWN_KEY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .._formats import Row, Show
+    from .._formats.printing import Row, Show
 
 
 def _base64(raw: bytes) -> str:

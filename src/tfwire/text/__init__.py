@@ -6,7 +6,8 @@ import re
 
 from .._collector import pause, resume
 from .._descriptor import describe
-from .._formats import as_text, printed
+from .._formats.printing import printed
+from .._formats.reading import as_text
 from ..errors import DecodeError
 from ..wire import MAX_DEPTH, MAX_SIZE
 from .parser import Parser

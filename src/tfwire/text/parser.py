@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from .._descriptor import Descriptor, Field, MapEntry
 from .._encode import encode
-from .._formats import ANY, TOO_DEEP, packed_type
+from .._formats.packed import ANY, packed_type
+from .._formats.reading import TOO_DEEP
 from .._kinds import BOOL, UINT32, UINT64, Enum, Float, Integer, Kind, String
 from .._reflect import merge
 from ..errors import TOO_DEEP_FOR_STACK, DecodeError, quote
@@ -23,7 +24,8 @@ from ..wire import (
     encode_tag,
     encode_varint,
 )
-from .tokens import Tokens, is_type_url, parse_float, parse_integer, show_token, unescape
+from .literals import is_type_url, parse_float, parse_integer, show_token, unescape
+from .tokens import Tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

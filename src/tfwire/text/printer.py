@@ -6,7 +6,8 @@ from functools import partial
 
 from .._descriptor import Field, describe, schema_table
 from .._encode import encode
-from .._formats import Layout, checked, unpack
+from .._formats.packed import unpack
+from .._formats.printing import Layout, checked
 from .._kinds import BOOL, BYTES, Enum, Float, Kind, String
 from ..errors import DecodeError
 from ..wire import (
@@ -20,13 +21,13 @@ from ..wire import (
     encode_varint,
     scan,
 )
-from .tokens import format_float, is_type_url, quote_bytes, quote_string
+from .literals import format_float, is_type_url, quote_bytes, quote_string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .._formats import Row, Show
+    from .._formats.printing import Row, Show
 
 
 def formatter(kind: Kind) -> Show:

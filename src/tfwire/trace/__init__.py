@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from .builder import DebugInfoBuilder
+from .loading import load
 from .report import format_locations, format_traces
 from .sources import Sources
-from .stacks import DebugInfoBuilder, Frame
-from .tracer import Trace, TraceError, Tracer, load
+from .stacks import Frame
+from .tracer import Trace, TraceError, Tracer
 
 __all__ = [
     "DebugInfoBuilder",

@@ -1,0 +1,1 @@
+"""What the text format and JSON share."""

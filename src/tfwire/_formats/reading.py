@@ -1,0 +1,37 @@
+"""What both parsers share: their input, and the commonest numbers."""
+
+from __future__ import annotations
+
+from json import detect_encoding
+
+from .._descriptor import Field
+from ..errors import DecodeError
+from ..wire import check_size
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeAlias
+
+    from ..wire import Buffer
+
+    Show: TypeAlias = Callable[[Any], str]
+    Row: TypeAlias = tuple[Field, str, Show]
+
+
+TOO_DEEP = "nested past the depth limit"
+SMALL_NUMBERS = {str(number): number for number in range(-1, 1025)}
+
+
+def as_text(source: str | Buffer, max_size: int) -> str:
+    """The text of a string or of a file's bytes, less any BOM. Stray bytes become surrogates."""
+    check_size(len(source), max_size)
+    try:
+        if not isinstance(source, str):
+            source = str(source, detect_encoding(bytes(source[:4])), "surrogateescape")
+    except UnicodeDecodeError as error:
+        raise DecodeError(
+            f"is not valid {error.encoding}", offset=error.start, subject="the text"
+        ) from None
+    # Universal newlines, as `open` gives. A comment must not run on past a lone CR.
+    return source.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")

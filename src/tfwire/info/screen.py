@@ -1,0 +1,75 @@
+"""A summary as one screen of text."""
+
+from __future__ import annotations
+
+from ..errors import count, printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+
+_MOST_LISTED = 6
+
+
+def format_summary(facts: dict[str, Any]) -> str:
+    """A summary as one screen of text. Long lists are cut short; the data has them whole."""
+    return "".join(f"{label:12} {printable(str(value))}\n" for label, value in _rows(facts))
+
+
+def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    yield from ((key, facts[key]) for key in ("type", "form", "framing"))
+    many = f" in {facts['messages']} messages; the first is shown" if facts["messages"] > 1 else ""
+    yield "size", f"{facts['size']:,} bytes{many}"
+    if facts.get("tensorflow_version"):
+        yield "tensorflow", facts["tensorflow_version"]
+    for key in ("fields", "tags"):
+        if facts.get(key):
+            yield key, _some(facts[key], 12)
+    if "jobs" in facts:
+        yield "jobs", _some(f"{name} ({count(n, 'task')})" for name, n in facts["jobs"].items())
+    if "task" in facts:
+        yield "this task", "{type} {index}".format(**facts["task"])
+    yield from _signature_rows(facts.get("signatures", {}))
+    if "nodes" in facts:
+        inside = f"{facts['function_nodes']:,} in {count(facts['functions'], 'function')}"
+        yield "nodes", f"{facts['nodes']:,} at the top level, {inside}"
+        yield (
+            "ops",
+            f"{len(facts['ops'])}: " + _some((f"{op} {n}" for op, n in facts["ops"].items()), 4),
+        )
+    for other in facts.get("other_meta_graphs", ())[:_MOST_LISTED]:
+        yield "also", f"a meta graph tagged {_some(other['tags'])}"
+    debug = facts if "source_paths" in facts else facts.get("debug_info")
+    if debug:
+        paths = sorted(debug["source_paths"], key=lambda path: ("-packages" in path, path))
+        yield (
+            "debug info",
+            f"{count(debug['traces'], 'trace')}, exposing {count(len(paths), 'source path')}",
+        )
+        yield from (("", path) for path in paths[:_MOST_LISTED])
+        if len(paths) > _MOST_LISTED:
+            yield "", f"... and {len(paths) - _MOST_LISTED} more"
+    elif "debug_info" in facts:
+        yield "debug info", "none"
+
+
+def _signature_rows(signatures: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    shown = [name for name in signatures if name != "__saved_model_init_op"]
+    shown.sort(key=lambda name: name != "serving_default")
+    for name in shown[:3]:
+        yield "signature", name
+        for side, tensors in signatures[name].items():
+            for key, tensor in list(tensors.items())[:_MOST_LISTED]:
+                shape = "of unknown rank" if tensor["shape"] is None else tensor["shape"]
+                yield f"  {side[:-1]}", f"{key}: {tensor['dtype']} {shape}"
+            if len(tensors) > _MOST_LISTED:
+                yield "", f"... and {len(tensors) - _MOST_LISTED} more {side}"
+    if shown[3:]:
+        yield "signatures", _some(shown[3:])
+
+
+def _some(items: Iterable[str], most: int = _MOST_LISTED) -> str:
+    items = list(items)
+    return ", ".join(items[:most]) + (f", and {len(items) - most} more" if items[most:] else "")
