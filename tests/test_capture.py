@@ -2,6 +2,10 @@
 
 import base64
 import gzip
+import re
+import shutil
+import subprocess
+import sys
 import textwrap
 import zlib
 
@@ -41,6 +45,10 @@ REQUEST = decode(RAW, CreateWorkerSessionRequest)
 CLUSTER = read("cluster/small.cluster_def.pb")
 WITH_HEADERS = ("tcp_payload.txt", "whole_packet.txt")
 PASTES = [path for path, _ in samples(".txt") if not path.endswith(WITH_HEADERS)]
+
+
+def b64(data):
+    return base64.b64encode(data).decode()
 
 
 def messages(source, cls=None, **options):
@@ -115,6 +123,18 @@ SPELT = [
         spell=lambda row: f"{row[:8].hex(' ')}  {row[8:].hex(' ')}",
         gap="   ",
     ),
+    f"Uint8Array({len(RAW)}) [\n" + textwrap.fill(str(list(RAW))[1:], 60),
+    str(list(RAW))[1:-1].replace(" ", ""),
+    '{"type":"Buffer","data":' + str(list(RAW)) + "}",
+    str({str(index): byte for index, byte in enumerate(RAW)}).replace("'", '"'),
+    f"<Buffer {RAW.hex(' ')}>",
+    "[]byte{" + ", ".join(map(hex, RAW)) + "}",
+    "[192]uint8{" + ", ".join(map(hex, RAW)) + "}",
+    f"array({list(RAW)}, dtype=uint8)",
+    f"<tf.Tensor: shape=(), dtype=string, numpy={RAW!r}>",
+    f"<tf.Tensor: shape=(1,), dtype=string, numpy=\narray([{RAW!r}],\n  dtype=object)>",
+    "goo.gle/debugstr  " + " ".join(tfwire.text.encode(REQUEST).split()),
+    "E0102 worker.cc:12] bad request: goo.gle/debugproto\n" + tfwire.text.encode(REQUEST),
     tfwire.text.encode(REQUEST),
     tfwire.json.encode(REQUEST, indent=2),
 ]
@@ -171,9 +191,88 @@ def test_many_messages_by_lines_and_commas(spell):
         assert messages(text, JobDef) == jobs
 
 
-def test_lines_that_only_happen_to_be_messages_are_still_one():
-    names = Names(original_node_names=["n" * 28] * 3)
-    assert messages(textwrap.fill(encode(names).hex(), 60), Names) == [names]
+@pytest.mark.parametrize("size", [28, 25, 10])
+@pytest.mark.parametrize("spell", [bytes.hex, lambda data: data.hex(" "), b64])
+def test_lines_that_read_well_both_ways_are_never_guessed_at(size, spell):
+    one = Names(original_node_names=["n" * size])
+    text = (spell(encode(one)) + "\n") * 3
+    with pytest.raises(DecodeError, match="as one message wrapped over lines, and as 3"):
+        messages(text, Names)
+    assert messages(text, Names, lines="split") == [one] * 3
+    assert messages(text, Names, lines="join") == [Names(original_node_names=["n" * size] * 3)]
+
+
+@pytest.mark.parametrize("width", [64, 76])
+def test_several_messages_that_are_each_wrapped(width):
+    for spell in (bytes.hex, b64):
+        wrapped = re.sub(f"(.{{{width}}})", r"\1\n", spell(CLUSTER + b"\n\0")) + "\n"
+        assert messages(wrapped * 2) == [decode(CLUSTER + b"\n\0", ClusterDef)] * 2
+
+
+def test_fields_put_on_lines_by_hand_are_one_message():
+    assert messages("0a 01 61\n12 01 66\n", Names) == [decode(b"\n\1a\x12\1f", Names)]
+
+
+def test_what_a_loop_printed_is_a_message_to_a_line():
+    cluster = decode(CLUSTER, ClusterDef)
+    for line in (repr(CLUSTER), f"tf.Tensor({CLUSTER!r}, shape=(), dtype=string)"):
+        assert messages(f"{line}\n{line}\n") == [cluster] * 2
+    assert (
+        messages(f"tf.Tensor(\n[{CLUSTER!r}\n {CLUSTER!r}], shape=(2,), dtype=string)")
+        == [cluster] * 2
+    )
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(
+            f"od {flags}"
+            for flags in ("", "-b", "-c", "-x", "-tx1", "-tx1z", "-tx4", "-tx8", "-tu1")
+        ),
+        *(f"od {flags}" for flags in ("-td1", "-Ax -tx1z", "-Ad -tx1", "-An -tx1", "-tx1 -w32")),
+        *(f"hexdump {flags}" for flags in ("", "-C", "-x", "-b", "-c")),
+        *(
+            f"xxd {flags}"
+            for flags in ("", "-e", "-e -g8", "-g1", "-g4", "-g0", "-c8", "-u", "-i", "-a")
+        ),
+    ],
+)
+def test_the_output_of_a_real_tool(command):
+    if not shutil.which(command.split()[0]) or sys.platform != "linux":
+        pytest.skip("needs the GNU tool")
+    for size in range(64, 81):
+        tensor = TensorProto(dtype=1, tensor_content=b"ab cd\xff " + bytes(size) + b" ab ")
+        done = subprocess.run(
+            command.split(), input=encode(tensor), capture_output=True, check=True
+        )
+        if "-An" not in command:  # With no offsets, a `*` stands for an unknown number of rows.
+            assert messages(done.stdout, TensorProto) == [tensor]
+    printed = subprocess.run(command.split(), input=RAW, capture_output=True, check=True).stdout
+    for saved in as_saved(printed):
+        assert messages(saved) == [REQUEST]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"<Buffer {CLUSTER[:50].hex(' ')} ... 52 more bytes>",
+        f"<Buffer {CLUSTER[:32].hex(' ')} ... 70 more bytes>",
+        f"Uint8Array(102) [\n  {str(list(CLUSTER[:100]))[1:-1]},\n  ... 2 more items\n]",
+        "array([10, 30, 10, ..., 50, 50, 50], dtype=uint8)",
+        f"[{CLUSTER!r} ... {CLUSTER!r}]",
+    ],
+)
+def test_a_shortened_paste_is_named_as_cut_off(text):
+    for cls in (None, ClusterDef):
+        with pytest.raises(DecodeError, match="paste is cut off"):
+            messages(text, cls)
+
+
+def test_a_list_in_text_with_a_fault_is_not_taken_for_bytes():
+    for text in ("int_val: [8, 1] oops: 1", '{"intVal": [8, 1], "oops": 1}'):
+        with pytest.raises(DecodeError, match="oops"):
+            messages(text, TensorProto)
 
 
 @pytest.mark.parametrize(
@@ -291,8 +390,9 @@ def test_a_bad_fit_with_no_better_one_is_doubted():
 
 def test_a_tie_is_named():
     with pytest.raises(UnknownTypeError) as caught:
-        detect_type(encode(ClusterDef(job=[JobDef(name="ps")])))
-    assert caught.value.candidates[:2] == ["tensorflow.GraphDef", "tensorflow.ClusterDef"]
+        detect_type(encode(ClusterDef(job=[JobDef(name="a")])))
+    assert caught.value.candidates[0] == "tensorflow.ClusterDef"
+    assert "tensorflow.GraphDef" in caught.value.candidates
     with pytest.raises(UnknownTypeError, match="MetaGraphDef or"):
         messages("graph_def { node { name: 'a' } }")
 
@@ -353,7 +453,7 @@ def test_force_uses_the_type_anyway():
         (b"00000000: \x1b[1;32m0a\x1b[0m", "colour codes"),
         (b"hello world\n", "this is text"),
         (b"12\t0a016112\n", "a column before the hex"),
-        (b"0005  abcd\n0006\n0005\n0004\n", "line 3"),
+        (b"0005  abcd\n0006\n0005\n0004\n", "lines are missing"),
         (b"\2" + bytes(7) + b"crc!\n\0crc!", "TFRecord"),
         (gzip.compress(gzip.compress(read("tiny/saved_model.pb")))[:-4], "cut off"),
         (read("tiny/saved_model.pb").replace(b"\n", b"\r\n"), "line ends were converted"),

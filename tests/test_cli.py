@@ -10,6 +10,7 @@ import pytest
 
 from tests.support import DATA, read, run
 from tfwire import encode, tf
+from tfwire.capture import Capture
 from tfwire.trace import DebugInfoBuilder
 
 CLUSTER = DATA / "cluster/small.cluster_def.pb"
@@ -123,7 +124,7 @@ def test_output_is_replaced_whole_or_not_at_all(tmp_path, monkeypatch):
 
         with monkeypatch.context() as patch:
             patch.setattr(os, "fsync", fail)
-            result = run("encode", CLUSTER, "-o", out)
+            result = run("encode", CLUSTER, "-t", "ClusterDef", "-o", out)
         assert (result.status, result.err.count("\n")) == (status, 1)
     assert out.read_bytes() == b"old" and sorted(tmp_path.iterdir()) == [link, out]
     assert run("encode", CLUSTER, "-o", link).status == 0
@@ -223,3 +224,57 @@ def test_a_live_stream_is_printed_as_it_comes_and_ctrl_c_ends_it():
         child.send_signal(signal.SIGINT)
         assert child.wait() == 130
         assert child.stderr.read().splitlines()[1:] == [b"tfwire: interrupted"]
+
+
+@linux_only
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1", "link"])
+def test_an_open_descriptor_is_written_to_and_never_replaced(name, tmp_path):
+    (tmp_path / "link").symlink_to("/dev/stdout")
+    (tmp_path / "log").write_bytes(b"old\n")
+    with open(tmp_path / "log", "ab") as log:
+        subprocess.run(
+            [*TFWIRE, "encode", CLUSTER, "-o", name], stdout=log, cwd=tmp_path, check=True
+        )
+    assert (tmp_path / "log").read_bytes() == b"old\n" + CLUSTER.read_bytes()
+
+
+def test_a_read_only_file_and_a_folders_name_are_refused(tmp_path):
+    (tmp_path / "kept").write_bytes(b"old")
+    (tmp_path / "kept").chmod(0o444)
+    assert "read-only" in run("encode", CLUSTER, "-o", tmp_path / "kept").err
+    assert "names a folder" in run("encode", CLUSTER, "-o", f"{tmp_path}/newdir/").err
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_a_file_truncated_after_it_was_opened_does_no_harm(tmp_path):
+    data = read("mobilenetv2/saved_model.pb") * 3
+    (tmp_path / "m").write_bytes(data)
+    with Capture(tmp_path / "m", "SavedModel") as capture:
+        (tmp_path / "m").write_bytes(b"")
+        assert next(capture.payloads()).data == data
+
+
+@linux_only
+@pytest.mark.parametrize(("command", "first"), [("dump", b"# message 1"), ("cluster", b"job ")])
+def test_other_commands_print_a_live_stream_too(command, first):
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    environment = os.environ | {"PYTHONUNBUFFERED": ""}
+    with subprocess.Popen(
+        [*TFWIRE, command, "--framing", "grpc"], **pipes, env=environment
+    ) as child:
+        child.stdin.write(b"\0\0\0\0\x66" + CLUSTER.read_bytes())
+        child.stdin.flush()
+        assert child.stdout.readline().startswith(first)
+        child.communicate()
+
+
+def test_dump_as_json():
+    result = run("dump", "--json", "-t", "JobDef", stdin=b"\n\1a\x48\1\x12\5")
+    (document,) = result.documents
+    assert (result.status, document["type"], document["size"]) == (1, "tensorflow.JobDef", 7)
+    assert [(f["offset"], f["number"], f["name"], f["value"]) for f in document["fields"]] == [
+        (0, 1, "name", '"a"'),
+        (3, 9, None, "1"),
+        (5, 2, "tasks", "?"),
+    ]
+    assert document["fields"][2]["damage"] == "declares 5 bytes and 0 remain (5 short)"

@@ -133,7 +133,7 @@ def test_single_file_build(tmp_path):
 
 
 def test_without_zlib_and_mmap(tmp_path):
-    (tmp_path / "large").write_bytes(delimited(1, b"\n\1a\x12\1b\x22\x40" + b"d" * 64) * 20000)
+    (tmp_path / "large").write_bytes(delimited(1, b"\n\1a\x12\4NoOp\x22\x40" + b"d" * 64) * 20000)
     (tmp_path / "zipped").write_bytes(gzip.compress(CLUSTER.read_bytes()))
     code = "sys.modules.update(zlib=None, mmap=None); from tfwire.cli import run; run()"
     assert "20,000 at the top level" in output(code, SOURCE.parent, "info", tmp_path / "large")

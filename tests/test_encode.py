@@ -1,6 +1,8 @@
 import enum
+from array import array
 from collections import OrderedDict
 
+import numpy as np
 import pytest
 
 import tfwire
@@ -203,3 +205,42 @@ def test_maps_keep_dict_order_unless_deterministic():
 def test_presence_and_zero():
     assert encode(Frame(file_index=0, func="")) == b"\x08\0\x22\0"
     assert encode(GPUOptions(per_process_gpu_memory_fraction=-0.0)) == b"\x09" + bytes(7) + b"\x80"
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        *({"f": each} for each in (np.True_, np.str_("1"), 1j, np.complex64(1), np.ones(1))),
+        *({"i": each} for each in (np.True_, np.float32(1), np.ones(1, int))),
+        *({"b": each} for each in (np.int8(1), np.ones(1, bool))),
+        *({"s": each} for each in (np.str_("a"), np.float32(1), np.array([b"a"], object), 3)),
+        *({"list": AttrValue.ListValue(i=a)} for a in (np.ones((2, 2), int), np.ones(2), b"ab")),
+    ],
+    ids=repr,
+)
+def test_numpys_values_of_another_kind_are_refused(wrong):
+    for write in (encode, tfwire.text.encode, tfwire.json.encode):
+        with pytest.raises(EncodeError):
+            write(AttrValue(**wrong))
+
+
+@pytest.mark.parametrize(
+    ("given", "plain"),
+    [
+        (AttrValue(b=np.True_), AttrValue(b=True)),
+        (AttrValue(s=array("B", b"ab")), AttrValue(s=b"ab")),
+        (AttrValue(s=np.array([[1, 2]], "<u2")), AttrValue(s=b"\1\0\2\0")),
+        (TensorProto(tensor_content=np.zeros(0)), TensorProto()),
+        (TensorProto(float_val=np.array([1.5, 0], "f4")), TensorProto(float_val=[1.5, 0.0])),
+        (TensorProto(double_val=array("d", [2])), TensorProto(double_val=[2.0])),
+        (TensorProto(int_val=np.arange(-2, 300)), TensorProto(int_val=list(range(-2, 300)))),
+        (
+            TensorProto(bool_val=np.ones(2, bool), int_val=np.arange(0)),
+            TensorProto(bool_val=[True] * 2),
+        ),
+    ],
+    ids=range(8),
+)
+def test_arrays_are_written_as_their_values(given, plain):
+    for write in (encode, tfwire.text.encode, tfwire.json.encode):
+        assert write(given) == write(plain)

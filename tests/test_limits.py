@@ -1,5 +1,6 @@
 """Hostile and huge input, with the address space capped 64 MB above the bare interpreter's."""
 
+import gzip
 import subprocess
 import sys
 import tracemalloc
@@ -61,7 +62,7 @@ HOSTILE = {
     "long varint": (lambda: b"\x08" + b"\xff" * MB, "more than 10 bytes"),
     "long hex": (lambda: b"0" * (MB + 1), "odd number"),
     "long dump line": (lambda: b"00000000: " + b"0a" * MB + b"g", "line 1"),
-    "spaces": (lambda: b"[a]" + b" " * MB + b"x", "never ends"),
+    "spaces": (lambda: b"[a]" + b" " * MB + b"x", "this is text"),
     "leading spaces": (lambda: b" " * MB + b"args {", "got the end"),
     "blank": (lambda: b" \n" * MB, "empty"),
     "quotes": (lambda: b'"\\7" ' * (MB // 16), "at offset"),
@@ -102,3 +103,18 @@ def test_the_worst_memory_an_input_byte():
                 tracemalloc.stop()
                 assert len(getattr(kept, field.attribute)) == 500
     assert 350 < worst < 500
+
+
+@pytest.mark.parametrize("form", ["binary", "gzip", "text", "json"])
+def test_encode_does_not_hold_a_stream(form, tmp_path):
+    m = tfwire.tf.JobDef(name="n" * (MB // 4))
+    frame = framed([tfwire.encode(m)])
+    piece = {
+        "binary": frame,
+        "gzip": gzip.compress(frame),
+        "text": (tfwire.text.encode(m) + tfwire.text.separator(2)).encode(),
+        "json": tfwire.json.encode(m).encode() + b"\n",
+    }[form]
+    command = [*COMMAND, "encode", "-t", "JobDef", "--framing", "grpc", "-o", tmp_path / "out"]
+    subprocess.run(command, input=piece * 400, timeout=HANG, check=True)
+    assert (tmp_path / "out").read_bytes() == frame * 400 + framed([b""] * (form == "text"))

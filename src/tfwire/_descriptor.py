@@ -8,7 +8,7 @@ from keyword import iskeyword
 
 from . import wire
 from ._kinds import MESSAGE, PROTO2_STRING, STRING, Enum, Kind
-from .errors import quote, suggest
+from .errors import EncodeError, quote, suggest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -126,6 +126,21 @@ class Field:
         each: Iterable[Any] = value.values() if self.key else value if self.repeated else (value,)
         return each
 
+    def checked_container(self, value: Any) -> Any:
+        """A list's or a map's value as one of Python's own. Raises EncodeError if it is neither."""
+        if isinstance(value, dict if self.key else (list, tuple)):
+            return value
+        # An `array`, or NumPy's of one axis.
+        is_array = getattr(value, "ndim", 0) == 1 or hasattr(value, "typecode")
+        if (
+            is_array
+            and self.repeated
+            and self.kind.wire_type != wire.LEN
+            and hasattr(value, "tolist")
+        ):
+            return value.tolist()
+        raise EncodeError(f"expected a {'dict' if self.key else 'list'}, got {quote(value)}")
+
     def takes(self, wire_type: int) -> bool:
         """Whether this number with this wire type is this field, and not an unknown one."""
         if wire_type == wire.LEN and not self.singular:
@@ -148,6 +163,8 @@ class Field:
         """Whether a valid `value` is written. With no presence, zero is not, though -0.0 is."""
         if self.has_presence:
             return value is not None
+        if not self.singular:
+            return len(value) > 0
         return bool(value) or (isinstance(value, float) and str(value) == "-0.0")
 
     def beside(self, other: str) -> str:
@@ -190,6 +207,7 @@ class Descriptor:
         self.name = full_name.rpartition(".")[2]
         self.cls = cls
         self.reserved = reserved
+        self.is_entry = cls is MapEntry  # type: ignore[comparison-overlap]
         self.declared = tuple(fields)  # In the order of the parameters of `__init__`.
         self.fields = tuple(sorted(fields, key=lambda field: field.number))
         self.by_number = {field.number: field for field in fields}

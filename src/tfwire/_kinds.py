@@ -19,6 +19,19 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+def _sort_of(value: object) -> str:
+    """The letter that NumPy has for this sort of value: `b` for a bool, `c` for a complex number.
+
+    Its bools, strings and arrays have `__float__` or `__index__`, so those do not say enough. Any
+    other object counts as `i`, and `V` is what bfloat16 and its like are.
+    """
+    if isinstance(value, (bool, complex)):
+        return "b" if isinstance(value, bool) else "c"
+    if getattr(value, "ndim", 0):
+        return "array"
+    return getattr(getattr(value, "dtype", None), "kind", "i")
+
+
 class Kind:
     """A protobuf type, such as `INT32`. `name` is its word in a .proto file."""
 
@@ -65,11 +78,11 @@ class Integer(Kind):
     def check(self, value: Any) -> int:
         if type(value) is int and self.low <= value <= self.high:
             return value
-        if value.__class__ is bool or not hasattr(value, "__index__"):
+        if _sort_of(value) not in "iu" or not hasattr(value, "__index__"):
             raise self._wrong_type(value, "an int")
         try:
             number = operator.index(value)
-        except TypeError:  # An array has `__index__` too.
+        except TypeError:
             raise self._wrong_type(value, "an int") from None
         if not self.low <= number <= self.high:
             raise EncodeError(f"{quote(number)} is out of range for {self.name}")
@@ -134,7 +147,7 @@ class Bool(Integer):
         self.default = False
 
     def encode(self, value: Any) -> bytes:
-        if value.__class__ is not bool:
+        if _sort_of(value) != "b":
             raise self._wrong_type(value, "a bool")
         return b"\1" if value else b"\0"
 
@@ -211,7 +224,7 @@ class Float(_FixedWidth):
         self._set_code(code)
 
     def encode(self, value: Any) -> bytes:
-        if value.__class__ is bool or not hasattr(value, "__float__"):
+        if _sort_of(value) not in "iufV" or not hasattr(value, "__float__"):
             raise self._wrong_type(value, "a float")
         try:
             number = float(value)
@@ -270,9 +283,16 @@ class String(Kind):
 
 class Bytes(Kind):
     def encode(self, value: Any) -> bytes:
-        if not isinstance(value, (bytes, bytearray, memoryview)):
+        if isinstance(value, bytes):
+            return bytes(value)
+        try:
+            view = memoryview(value)
+        except (TypeError, ValueError):
+            raise self._wrong_type(value, "bytes") from None
+        # NumPy's scalars and strings are buffers too, and an array of objects is one of pointers.
+        if not view.ndim or view.format[-1] in "OwuP" or getattr(value, "ndim", 1) == 0:
             raise self._wrong_type(value, "bytes")
-        return bytes(value)
+        return view.tobytes()
 
     def decode(self, raw: Any) -> Any:
         return raw

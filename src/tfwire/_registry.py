@@ -10,6 +10,10 @@ from importlib import import_module
 from ._message import DECLARED, Message
 from .errors import quote, suggest
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
 _TF = f"{__package__}.tf"
 
 
@@ -48,3 +52,21 @@ def message_type(name: str) -> type[Message]:
     _load("")
     names = [each.split(".", dots)[-1] for each in list(DECLARED) for dots in range(4)]
     raise ValueError(f"no message is called {quote(name)}{suggest(name, names)}")
+
+
+def all_types() -> list[type[Message]]:
+    """Every message that is declared, TensorFlow's among them."""
+    _load("")
+    return [cls for name in list(DECLARED) if (cls := find_exact(name))]
+
+
+def find_method(path: str, paths: Collection[str]) -> str:
+    """The one of `paths` that `path` is, with or without its package. Raises ValueError."""
+    ending = path.removeprefix("/")
+    found = [known for known in paths if known.endswith(("/" + ending, "." + ending))]
+    if len(found) == 1 or (found and "/" + ending in found):
+        return min(found, key=len)
+    if found:
+        raise ValueError(f"{quote(path)} could be {' or '.join(found)}")
+    names = [known.split(".", dots)[-1] for known in paths for dots in range(known.count(".") + 1)]
+    raise ValueError(f"no gRPC method is called {quote(path)}{suggest(path, names)}")

@@ -56,12 +56,14 @@ class DecodeError(_PathError):
         line: int | None = None,
         column: int | None = None,
         subject: str = "",
+        code: str = "",
     ) -> None:
         super().__init__(reason, path)
         self.offset = offset
         self.line = line
         self.column = column
         self.subject = subject  # What failed inside `path`, if the schema has no name for it.
+        self.code = code  # For a program to tell errors apart by, such as "cut".
         self.context = ""  # Which of several messages it was.
         self.hint = ""  # The likely cause, or what to do.
 
@@ -94,13 +96,33 @@ def quote(value: object) -> str:
     return f"a value of type {type(value).__qualname__}"
 
 
+def nearest(name: str, names: Iterable[str]) -> list[str]:
+    """Those of `names` that `name` could be a slip of the hand for, best first."""
+    from difflib import SequenceMatcher
+
+    folded = _folded(name[:_LONGEST_PATH])
+    matcher, size = SequenceMatcher(b=folded, autojunk=False), len(folded)
+    # Two long names that share a package or a scope are no nearer for it.
+    slips = 1 if len(name.replace("/", ".").rpartition(".")[2]) < 8 else 2
+    found = []
+    for each in dict.fromkeys(names):
+        other = _folded(each)
+        if abs(len(other) - size) <= slips and len(set(other) ^ set(folded)) <= 2 * slips:
+            matcher.set_seq1(other)
+            shared = sum(block.size for block in matcher.get_matching_blocks())
+            if (missed := max(size, len(other)) - shared) <= min(slips, shared):
+                found.append((missed, each))
+    return [each for _, each in sorted(found, key=lambda pair: pair[0])]
+
+
+def _folded(name: str) -> str:
+    return name.lower().replace("_", "")
+
+
 def suggest(name: str, names: Iterable[str]) -> str:
     """A clause that offers the nearest of `names`, or nothing if none is near."""
-    import difflib
-
-    by_fold = {each.lower(): each for each in names}
-    near = difflib.get_close_matches(name[:_LONGEST_PATH].lower(), by_fold, n=1)
-    return f"; did you mean {by_fold[near[0]]!r}?" if near else ""
+    near = nearest(name, names)
+    return f"; did you mean {near[0]!r}?" if near else ""
 
 
 def count(number: int, noun: str) -> str:

@@ -77,7 +77,7 @@ def _varint(data: Buffer, position: int, end: int, longest: int, what: str) -> t
         value |= (byte - 128) << shift
         shift += 7
     where = "before" if at == position else "inside"
-    raise DecodeError(f"is cut off {where} its {what}", offset=position)
+    raise DecodeError(f"is cut off {where} its {what}", offset=position, code="cut")
 
 
 def encode_zigzag(value: int) -> int:
@@ -136,7 +136,7 @@ def overrun(verb: str, size: int, left: int, offset: int, subject: str = "") -> 
     """The error for `size` bytes wanted where only `left` are there."""
     remain = "1 remains" if left == 1 else f"{left} remain"
     reason = f"{verb} {count(size, 'byte')} and {remain} ({size - left} short)"
-    return DecodeError(reason, offset=offset, subject=subject)
+    return DecodeError(reason, offset=offset, subject=subject, code="cut")
 
 
 def too_deep(offset: int) -> DecodeError:

@@ -24,7 +24,7 @@ def fuzz(name, flags):
     import atheris
 
     with atheris.instrument_imports(include=["tfwire"]):
-        import tfwire.capture.pasted
+        import tfwire.capture.forms.dumps
         import tfwire.json
         import tfwire.text  # noqa: F401
         from tests.fuzz import targets

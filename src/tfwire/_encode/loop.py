@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 MANY, MESSAGE, STRING, VARINT, BYTES = range(5)
 
 CHAR = [chr(n) for n in range(256)]
-CONTAINERS: dict[type, Any] = {list: (list, tuple), dict: dict}
 
 
 def write(m: Any, plan: Plan, depth: int, memo: Memo) -> str:
@@ -48,8 +47,8 @@ def write(m: Any, plan: Plan, depth: int, memo: Memo) -> str:
                     raise _two_members(m, field)
                 chosen |= oneof
             if op == MANY:
-                if type(value) is not empty and not isinstance(value, CONTAINERS[empty]):
-                    raise EncodeError(f"expected a {empty.__name__}, got {quote(value)}")
+                if type(value) is not empty:
+                    value = field.checked_container(value)
                 out += arg(value, depth, memo) or write_many(value, field, plan, depth, memo)
             elif op == MESSAGE:
                 value = write(value, arg, depth + 1, memo)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from .._descriptor import Descriptor, Field
 from .._encode import encode
-from .._encode.loop import CONTAINERS, checked_unknown
+from .._encode.loop import checked_unknown
 from .._kinds import BYTES, Enum, Integer, Kind, String
 from ..errors import TOO_DEEP_FOR_STACK, EncodeError
 from ..wire import LEN, MAX_DEPTH, VARINT, decode_varint
@@ -91,7 +91,10 @@ class Layout:
                 if oneof in chosen:
                     raise EncodeError("two members")
                 chosen += (oneof,)
-            elif unset is not None and not _is_written(value, row[0], empty):
+            elif not row[0].singular:
+                if not (value := row[0].checked_container(value)):
+                    continue
+            elif unset is not None and not _is_written(value, row[0]):
                 continue
             found.append((row, value))
         if m.unknown_fields != b"":
@@ -99,11 +102,7 @@ class Layout:
         return found
 
 
-def _is_written(value: Any, field: Field, empty: Any) -> bool:
+def _is_written(value: Any, field: Field) -> bool:
     """For a value of another type than the field's own, or a float."""
-    if field.singular:
-        raw = field.kind.encode(value)
-        return bool(raw) if field.kind.wire_type == LEN else any(raw)
-    if not isinstance(value, CONTAINERS[empty]):
-        raise EncodeError("wrong container")
-    return bool(value)
+    raw = field.kind.encode(value)
+    return bool(raw) if field.kind.wire_type == LEN else any(raw)

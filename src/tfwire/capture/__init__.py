@@ -1,12 +1,20 @@
-"""Bytes as people capture them: any form, any framing, and no word of their type."""
+"""Bytes as people capture them: any form, any framing, and no word of their type.
+
+An input goes one way through these stages, and each has a module:
+
+    source -> forms -> framing -> fit, detect -> recognize -> reader
+
+`forms` and `framing` offer ways to read it, `fit` weighs each, and `recognize` ranks them and keeps
+the best as one frozen `Recognition`. Only then does `reader` give out a message.
+"""
 
 from __future__ import annotations
 
 from .detect import UnknownTypeError, detect_type
-from .diagnose import TfConfigError
+from .forms import FORMS
 from .framing import FRAMINGS, Frame, read_frames, salvage_frames, write_frames
-from .reader import Capture, Payload
-from .recognize import FORMS
+from .payload import Payload
+from .reader import Capture
 
 __all__ = [
     "FORMS",
@@ -14,7 +22,6 @@ __all__ = [
     "Capture",
     "Frame",
     "Payload",
-    "TfConfigError",
     "UnknownTypeError",
     "detect_type",
     "read_frames",

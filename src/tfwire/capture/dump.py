@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from .._descriptor import Descriptor, Field, describe
 from .._kinds import DOUBLE, FLOAT, INT64, Kind, String
@@ -20,7 +21,8 @@ from ..wire import (
     decode_opening,
     too_deep,
 )
-from .guess import believable, is_message, is_text, packed_kind
+from .fit import is_believable
+from .guess import is_message, is_text, packed_kind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 
 
 DAMAGE = "  <-- DAMAGE"
+_UNKNOWN = "(unknown)"
 WIDTH = 10  # Bytes of hex on a line.
 _LONGEST_VALUE = 256
 _MOST_NUMBERS = 32
@@ -61,6 +64,39 @@ class DumpLine:
         indent = "  " * self.depth
         return f"{self.offset:6}  {hexed:{WIDTH * 3 + 2}}  {indent}{label}{self.value}{mark}"
 
+    def to_json(self) -> dict[str, Any]:
+        """Plain data, as `tfwire dump --json` prints it."""
+        return {
+            "offset": self.offset,
+            "size": self.size,
+            "hex": self.raw.hex(),
+            "depth": self.depth,
+            "number": self.number,
+            "name": self.name if self.name and self.name != _UNKNOWN else None,
+            "value": self.value,
+            "damage": self.damage and self.damage.reason,
+        }
+
+
+class MessageDump(NamedTuple):
+    """The `lines` of one message of a capture, and the `damage` to what carried it, if any."""
+
+    number: int
+    size: int
+    wrapping: str
+    type_name: str | None
+    lines: Iterator[DumpLine]
+    damage: DecodeError | None
+
+    def __str__(self) -> str:
+        what = self.type_name or "no schema, so values are guesses"
+        return f"message {self.number}: {count(self.size, 'byte')} ({self.wrapping}), {what}"
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain data, less the lines."""
+        damage = self.damage and str(self.damage)
+        return {"message": self.number, "size": self.size, "type": self.type_name, "damage": damage}
+
 
 def dump(data: bytes, message_type: type[Message] | None = None) -> Iterator[DumpLine]:
     """A line for each field of one bare message. Damage is marked, and never raised."""
@@ -68,18 +104,14 @@ def dump(data: bytes, message_type: type[Message] | None = None) -> Iterator[Dum
     return _Dumper(data).fields(describe(message_type) if message_type else None, 0, len(data), 0)
 
 
-def dump_capture(
-    capture: Capture, *, raw: bool = False
-) -> Iterator[tuple[str, Iterator[DumpLine], DecodeError | None]]:
-    """For each message: a heading, its lines, and the damage to what carried it, if any.
-
-    Fields are named where the type is given or can be told, unless `raw` is set.
-    """
+def dump_capture(capture: Capture, *, raw: bool = False) -> Iterator[MessageDump]:
+    """Each message. Fields are named where the type is given or can be told, unless `raw`."""
     for payload in capture.payloads():
-        cls = None if raw else capture.likely_type(payload)
-        what = describe(cls).full_name if cls else "no schema, so values are guesses"
-        about = f"{count(len(payload.data), 'byte')} ({capture.wrapping}), {what}"
-        yield f"message {payload.number}: {about}", dump(payload.data, cls), payload.damage
+        data, cls = payload.data, None if raw else capture.likely_type(payload)
+        name = describe(cls).full_name if cls else None
+        yield MessageDump(
+            payload.number, len(data), capture.wrapping, name, dump(data, cls), payload.damage
+        )
 
 
 class _Dumper:
@@ -100,7 +132,7 @@ class _Dumper:
                 yield from self.damaged(schema, p, end, depth, error)
                 return
             field = _known(schema, found.number, found.wire_type)
-            name = field.name if field else "(unknown)" if schema else ""
+            name = field.name if field else _UNKNOWN if schema else ""
             inner = field.inner if field else None
             is_group = found.wire_type == START_GROUP
             if is_group or inner or (not field and self.seems_nested(found, depth)):
@@ -149,7 +181,7 @@ class _Dumper:
         if found.wire_type != LEN:
             kind = FLOAT if found.wire_type == I32 else DOUBLE
             raw = self.data[found.start : found.stop]
-            if found.value and believable(kind, raw):
+            if found.value and is_believable(kind, raw):
                 return f"{formatter(kind)(kind.decode(raw))} as {kind.name}, or {found.value}"
             return f"{found.value} (fixed{len(raw) * 8})"
         if is_text(*span):

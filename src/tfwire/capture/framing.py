@@ -1,35 +1,31 @@
-"""Streams of messages: gRPC, gRPC-Web and varint-delimited. One frame is in memory at a time."""
+"""Streams of messages, as one table of framings. One frame is in memory at a time."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from io import BytesIO
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from ..errors import DecodeError, quote
 from ..wire import MAX_SIZE, check_size, decode_varint, encode_varint, overrun
-from .inflate import inflate
+from .compression import deflater, inflate
+from .source import Reader
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-    from typing import Literal, Protocol
+Read: TypeAlias = Callable[[int], bytes]
 
-    class Reader(Protocol):
-        def read(self, size: int, /) -> bytes: ...
+SUCCESS = b"grpc-status:0\r\n"
 
-    class Writer(Protocol):
-        def write(self, data: bytes, /) -> object: ...
-
-
-FRAMINGS = ("none", "grpc", "grpc-web", "delimited")
-
-COMPRESSED = 0x01
-TRAILER = 0x80
+_COMPRESSED = 0x01
+_TRAILER = 0x80
 _STEP = 1 << 20
 
 
-@dataclass(slots=True)
-class Frame:
+class Writer(Protocol):
+    def write(self, data: bytes, /) -> object: ...
+
+
+class Frame(NamedTuple):
     """One message's bytes, decompressed, and the `offset` of its header in the stream."""
 
     data: bytes
@@ -37,6 +33,106 @@ class Frame:
     compressed: bool = False
     trailer: bool = False  # gRPC-Web's last frame, which holds HTTP headers and no message.
     damage: DecodeError | None = None  # Set only by `salvage_frames`, on the last frame.
+
+
+class Framing(NamedTuple):
+    """One way to keep messages apart."""
+
+    # Takes `(read, max_size)` and yields frames as they are stored. The last may be damaged.
+    frames: Callable[[Read, int], Iterator[Frame]]
+    wrap: Callable[[bytes], bytes]
+    # Whether some first bytes are this framing's and no bare message's. None if they cannot say.
+    opens: Callable[[bytes], bool] | None
+    is_recognised: bool = True
+
+
+def read_up_to(read: Read, size: int) -> bytes:
+    """In steps, because a length is only a claim, and `read` would reserve all of it."""
+    first = read(size if size < _STEP else _STEP) if size else b""
+    if len(first) == size:
+        return first
+    held = BytesIO()
+    held.write(first)
+    while held.tell() < size and (piece := read(min(size - held.tell(), _STEP))):
+        held.write(piece)
+    return held.getvalue()
+
+
+def _behind_lengths(
+    header: Callable[[bytes, Read], tuple[int, int, int]], name: str, read: Read, max_size: int
+) -> Iterator[Frame]:
+    """`header` takes a frame's first byte, and gives `(flags, payload's size, its own size)`."""
+    offset = 0
+    while first := read(1):
+        data, flags = b"", 0
+        try:
+            flags, size, used = header(first, read)
+            check_size(size, max_size)
+            data = read_up_to(read, size)
+            if len(data) < size:
+                raise overrun("declares", size, len(data), offset)
+        except DecodeError as error:
+            error.subject, error.offset = f"the {name} frame", offset
+            yield Frame(data, offset, bool(flags & _COMPRESSED), flags >= _TRAILER, error)
+            return
+        yield Frame(data, offset, bool(flags & _COMPRESSED), flags >= _TRAILER)
+        offset += used + size
+
+
+def _varint_header(header: bytes, read: Read) -> tuple[int, int, int]:
+    while header[-1] > 127 and len(header) < 10 and (byte := read(1)):
+        header += byte
+    return 0, *decode_varint(header)
+
+
+def _web_header(first: bytes, read: Read) -> tuple[int, int, int]:
+    flags, length = first[0], read_up_to(read, 4)
+    if flags & ~(_COMPRESSED | _TRAILER):
+        error = DecodeError(f"has the invalid flags 0x{flags:02x}")
+        error.hint = "" if (first + length).strip() else "a newline was added after good bytes"
+        raise error
+    if len(length) < 4:
+        raise DecodeError(f"is cut off after {1 + len(length)} of its 5 header bytes")
+    return flags, int.from_bytes(length, "big"), 5
+
+
+def _grpc_header(first: bytes, read: Read) -> tuple[int, int, int]:
+    if first[0] & ~_COMPRESSED == _TRAILER:
+        raise DecodeError("is a gRPC-Web trailer; read the stream as grpc-web")
+    return _web_header(first, read)
+
+
+def _grpc_frame(data: bytes, flags: int = 0) -> bytes:
+    return bytes((flags,)) + len(data).to_bytes(4, "big") + data
+
+
+def _opens_as_grpc(start: bytes) -> bool:
+    # No tag is 0 or 1, nor a padded 0.
+    return start[:1] in (b"\0", b"\1") or start[:2] == b"\x80\0"
+
+
+# gRPC is gRPC-Web with no trailer, so it is the latter that is looked for.
+TABLE = {
+    "grpc": Framing(
+        partial(_behind_lengths, _grpc_header, "grpc"),
+        _grpc_frame,
+        _opens_as_grpc,
+        is_recognised=False,
+    ),
+    "grpc-web": Framing(partial(_behind_lengths, _web_header, "grpc"), _grpc_frame, _opens_as_grpc),
+    "delimited": Framing(
+        partial(_behind_lengths, _varint_header, "delimited"),
+        lambda data: encode_varint(len(data)) + data,
+        None,
+    ),
+}
+FRAMINGS = ("none", *TABLE)
+
+
+def _framing(name: str) -> Framing:
+    if name not in TABLE:
+        raise ValueError(f"the framing is one of {', '.join(TABLE)}, not {quote(name)}")
+    return TABLE[name]
 
 
 def read_frames(
@@ -56,102 +152,46 @@ def salvage_frames(
     source: bytes | Reader, framing: str = "grpc", *, max_size: int = MAX_SIZE
 ) -> Iterator[Frame]:
     """As `read_frames`, but a damaged frame is yielded last, with what there is of it."""
-    for each in raw_frames(source, framing, max_size):
+    read = (source if hasattr(source, "read") else BytesIO(source)).read
+    for each in _framing(framing).frames(read, max_size):
         if each.compressed:
             try:
-                each.data, damage = inflate(each.data, max_size)
+                data, damage = inflate(each.data, max_size)
             except DecodeError as error:
-                each.data, damage = b"", error
-            if damage and not each.damage:
+                data, damage = b"", error
+            if damage:
                 damage.context = f"the frame at offset {each.offset}"
-                each.damage = damage
+            each = each._replace(data=data, damage=each.damage or damage)
         yield each
         if each.damage:
             return
 
 
-def raw_frames(source: bytes | Reader, framing: str, max_size: int) -> Iterator[Frame]:
-    """Frames as they are stored, still compressed. The last may be damaged."""
-    _check_name(framing)
-    read = (source if hasattr(source, "read") else BytesIO(source)).read
-    offset = 0
-    while header := read(1):
-        each = Frame(b"", offset)
-        try:
-            if framing == "delimited":
-                size, used = _varint_header(header, read)
-            else:
-                size, used = _grpc_header(header + _read_up_to(read, 4), each, framing), 5
-            check_size(size, max_size)
-            each.data = _read_up_to(read, size)
-            if len(each.data) < size:
-                raise overrun("declares", size, len(each.data), offset)
-        except DecodeError as error:
-            error.subject, error.offset, each.damage = f"the {framing} frame", offset, error
-            yield each
-            return
-        yield each
-        offset += used + size
-
-
-def _varint_header(header: bytes, read: Callable[[int], bytes]) -> tuple[int, int]:
-    while header[-1] > 127 and len(header) < 10 and (byte := read(1)):
-        header += byte
-    return decode_varint(header)
-
-
-def _grpc_header(header: bytes, into: Frame, framing: str) -> int:
-    flags = header[0]
-    if flags & ~(COMPRESSED | TRAILER):
-        error = DecodeError(f"has the invalid flags 0x{flags:02x}")
-        error.hint = "" if header.strip() else "a newline was added after good bytes"
-        raise error
-    if flags & TRAILER and framing != "grpc-web":
-        raise DecodeError("is a gRPC-Web trailer; read the stream as grpc-web")
-    if len(header) < 5:
-        raise DecodeError(f"is cut off after {len(header)} of its 5 header bytes")
-    into.compressed, into.trailer = bool(flags & COMPRESSED), bool(flags & TRAILER)
-    return int.from_bytes(header[1:], "big")
-
-
-def _read_up_to(read: Callable[[int], bytes], size: int) -> bytes:
-    """In steps, because a length is only a claim, and `read` would reserve all of it."""
-    pieces = []
-    while size and (piece := read(min(size, _STEP))):
-        pieces.append(piece)
-        size -= len(piece)
-    return b"".join(pieces)
-
-
-def _check_name(framing: str) -> None:
-    if framing not in FRAMINGS[1:]:
-        raise ValueError(f"the framing is one of {', '.join(FRAMINGS[1:])}, not {quote(framing)}")
-
-
 def write_frames(
     stream: Writer,
-    messages: Iterable[bytes],
+    messages: Iterable[bytes | Frame],
     framing: str = "grpc",
     *,
     compression: Literal["gzip", "zlib"] | None = None,
 ) -> None:
-    """Write each encoded message as a frame. gRPC-Web ends with a trailer that reports success."""
-    _check_name(framing)
+    """Write each encoded message, or each frame that was read, as a frame.
+
+    gRPC-Web keeps the trailers among them, and if there is none, ends with one for success. The
+    other framings have no place for a trailer.
+    """
+    wrap, has_trailer = _framing(framing).wrap, False
     if compression not in (None, "gzip", "zlib") or (compression and framing == "delimited"):
         raise ValueError("only gRPC frames can be compressed, with gzip or zlib")
-    for data in messages:
-        if compression:
-            import zlib
-
-            packer = zlib.compressobj(wbits=zlib.MAX_WBITS | (16 if compression == "gzip" else 0))
-            data = packer.compress(data) + packer.flush()
-        if framing == "delimited":
-            stream.write(encode_varint(len(data)) + data)
+    for each in messages:
+        data = each.data if isinstance(each, Frame) else each
+        if isinstance(each, Frame) and each.trailer:
+            if framing == "grpc-web":
+                stream.write(_grpc_frame(data, _TRAILER))
+                has_trailer = True
+        elif compression:
+            packer = deflater(compression)
+            stream.write(_grpc_frame(packer.compress(data) + packer.flush(), _COMPRESSED))
         else:
-            stream.write(_grpc_frame(COMPRESSED if compression else 0, data))
-    if framing == "grpc-web":
-        stream.write(_grpc_frame(TRAILER, b"grpc-status:0\r\n"))
-
-
-def _grpc_frame(flags: int, data: bytes) -> bytes:
-    return bytes((flags,)) + len(data).to_bytes(4, "big") + data
+            stream.write(wrap(data))
+    if framing == "grpc-web" and not has_trailer:
+        stream.write(_grpc_frame(SUCCESS, _TRAILER))

@@ -16,7 +16,7 @@ from ..wire import (
     encode_varint,
     scan,
 )
-from .detect import has_control
+from .fit import has_control, is_believable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,8 +63,8 @@ def packed_kind(data: bytes, start: int, stop: int) -> Kind | None:
             return SFIXED64
         if all(-(2**16) < n < 2**16 for n in words):
             return SFIXED32
-        as_floats = believable(FLOAT, sample)
-        if size % 8 == 0 and believable(DOUBLE, sample) and not (as_floats and any(words[::2])):
+        as_floats = is_believable(FLOAT, sample)
+        if size % 8 == 0 and is_believable(DOUBLE, sample) and not (as_floats and any(words[::2])):
             return DOUBLE
         if as_floats:
             return FLOAT
@@ -78,7 +78,3 @@ def packed_kind(data: bytes, start: int, stop: int) -> Kind | None:
     return (
         INT64 if tidy and (size < 64 or len(whole) < 3 * len(values) or min(values) < 0) else None
     )
-
-
-def believable(kind: Kind, sample: bytes) -> bool:
-    return all(not value or 1e-12 < abs(value) < 1e12 for value in kind.decode_packed(sample))

@@ -1,62 +1,43 @@
-"""Opening a capture: from a file, a stream or a paste to its messages."""
+"""A capture: from a file, a stream or a paste to its messages."""
 
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
-from io import BytesIO
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .._decode import decode
 from .._decode.salvage import salvage
-from ..errors import DecodeError, error_in_text, quote
+from .._descriptor import describe
+from .._encode import encode
+from .._message import Message
+from ..errors import DecodeError, quote
 from ..wire import MAX_SIZE
-from .detect import (
-    CLEAR,
-    UnknownTypeError,
-    best_fits,
-    check_fit,
-    choose_type,
-    detect_type,
-    name_of,
-    named_types,
-)
-from .diagnose import damage_without_type, likely_cause, refuse_foreign
-from .framing import FRAMINGS, salvage_frames
-from .reading import DAMAGED_FIT, FIT, HEAD, WELL_FORMED, Reading, read_as
-from .recognize import FORMS, looks_like_text, unwrap
-from .source import Source, model_file
+from .causes import behind_header, likely_cause
+from .detect import Judge, Types, choose, name_of
+from .fit import before_zeros
+from .forms import FORMS, LINES
+from .framing import FRAMINGS, Frame
+from .payload import Payload
+from .recognize import Wanted, recognize
+from .source import Reader, Source, as_stream, model_file
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any, TypeAlias
-
-    from .._message import Message
     from ..wire import Buffer
-    from .framing import Reader
 
     Input: TypeAlias = Buffer | str | os.PathLike[str] | Reader
 
-_CHECKED = 32  # How many messages of a stream are held against the type.
-_LOOKED_AHEAD = 256
-
-
-@dataclass(slots=True)
-class Payload:
-    """The bytes of one message. `damage` is set if what carried them was cut off or broken."""
-
-    data: bytes
-    number: int
-    damage: DecodeError | None = None
+_CHECKED = 32  # How many messages of a stream are held against the type, however they start.
+_MOST_TRAILERS = 16
 
 
 class Capture:
     """The messages in some input, whatever form and framing it has. It can be gone through once.
 
     `source` is bytes, pasted text, a `Path` or a binary stream. The type, `form` and `framing` are
-    recognised unless given; the type may be a class, a name or a gRPC method's path. With `force`,
-    a type that does not fit is used anyway. Input that is no message raises DecodeError.
+    recognised unless given; the type may be a class, a name or a gRPC method's path. `lines` is
+    "join" or "split", for pasted lines that read well both ways. With `force`, a type that does not
+    fit is used anyway. Input that is no message raises DecodeError.
     """
 
     def __init__(
@@ -66,92 +47,37 @@ class Capture:
         *,
         form: str | None = None,
         framing: str | None = None,
+        lines: str | None = None,
         force: bool = False,
         max_size: int = MAX_SIZE,
     ) -> None:
-        for value, names in ((form, FORMS), (framing, FRAMINGS)):
+        for value, names in ((form, FORMS), (framing, FRAMINGS), (lines, LINES)):
             if value not in (None, *names):
                 raise ValueError(f"expected one of {', '.join(names)}, got {quote(value)}")
-        self.form = "binary"
-        self.framing = "none"
-        self.is_live = False  # Whether messages are read as they arrive.
-        self.doubt = ""  # Set if a message fits its type badly, and no other type better.
-        self.trailers: list[bytes] = []
+        self.doubt = ""  # Set if a message fits the given type badly, and no other type better.
+        self.trailers: list[bytes] = []  # The last few that have been passed.
         self.path = model_file(source) if isinstance(source, os.PathLike) else None
-        self._types = named_types(message_type)
-        self._given = bool(self._types)
+        self._judge = Judge(message_type)
         self._force = force
-        self._max_size = max_size
-        self._damage: DecodeError | None = None
-        self._source = Source(open(self.path, "rb") if self.path else _as_stream(source))  # noqa: SIM115
+        self._wanted = Wanted(self._judge, form, framing, lines, max_size, self.path or "")
+        self._source = Source(open(self.path, "rb") if self.path else as_stream(source))  # noqa: SIM115
         try:
-            self._payloads = self._unframed(self._open(form, framing), framing)
+            self.recognition = recognize(self._source, self._wanted)
         except BaseException:
             self.close()
             raise
 
-    def _open(self, form: str | None, framing: str | None) -> Iterable[Any]:
-        """Settle the form and the framing, and return the chunks."""
-        source = self._source
-        may_stream = form in (None, "binary")
-        # A live stream must not wait for a full head, if the caller has said what it is.
-        if may_stream and framing not in (None, "none"):
-            start = source.peek(1)
-            if form or (start in (b"\0", b"\1") and framing != "delimited"):
-                self.framing, self.is_live = framing, True
-                return [source]
-        head = source.peek(HEAD)
-        if may_stream and len(head) == HEAD and not looks_like_text(head) and framing != "none":
-            reading = read_as("binary", [head], self._types, framing)
-            in_doubt = reading.framing == "delimited" and reading.quality == DAMAGED_FIT
-            if reading.framing != "none" and not (in_doubt and reading.evidence < CLEAR):
-                self._accept(reading, forced=bool(framing))
-                return [source]
-        data = source.whole(self._max_size)
-        reading, self._damage = unwrap(data, self._types, form, framing, self._max_size)
-        self._accept(reading, forced=bool(framing))
-        return reading.chunks
+    @property
+    def form(self) -> str:
+        """What the bytes were spelt or compressed as, outermost first: `base64+gzip`."""
+        return self.recognition.form
 
-    def _accept(self, reading: Reading, forced: bool) -> None:
-        # Zeros and packet headers are well-formed gRPC, so that proves less than it does bare.
-        is_sound = reading.quality == WELL_FORMED and (forced or reading.framing == "none")
-        if reading.quality != FIT:
-            refuse_foreign(reading.chunks[0], self.path or "", is_well_formed=is_sound)
-        self.form, self.framing = reading.form, reading.framing
-        if reading.types:
-            self._types = reading.types
-            # What was parsed as a type, or was one message that clearly fitted it, needs no check.
-            self._force |= self.framing == "none"
-
-    def _unframed(self, chunks: Iterable[Any], given: str | None) -> Iterator[Payload]:
-        framing = self.framing
-        if framing == "grpc-web" and not given:
-            self.framing = "grpc"  # Until a trailer shows otherwise.
-
-        def payloads() -> Iterator[Payload]:
-            number = 0
-            for chunk in chunks:
-                if framing == "none":
-                    number += 1
-                    yield Payload(chunk, number, self._damage)
-                    continue
-                for frame in salvage_frames(chunk, framing, max_size=self._max_size):
-                    if frame.trailer and not frame.damage:
-                        self.framing = framing
-                        self.trailers = [*self.trailers[-15:], frame.data]
-                        continue
-                    number += 1
-                    if frame.damage and frame.damage.subject:
-                        frame.damage.subject = f"the {self.framing} frame"
-                    yield Payload(
-                        frame.data, number, frame.damage and (self._damage or frame.damage)
-                    )
-                    if frame.damage:
-                        return
-                if self._damage:
-                    yield Payload(b"", number + 1, self._damage)
-
-        return payloads()
+    @property
+    def framing(self) -> str:
+        """The framing. Only a trailer tells gRPC-Web from gRPC, so this changes on reaching one."""
+        framing = self.recognition.framing
+        is_web = self.trailers or self._wanted.framing
+        return "grpc" if framing == "grpc-web" and not is_web else framing
 
     @property
     def wrapping(self) -> str:
@@ -164,57 +90,79 @@ class Capture:
         return self._source.consumed
 
     @property
+    def types(self) -> Types:
+        """The type, or a method's two. Raises UnknownTypeError if it cannot be told."""
+        if self.recognition.untyped:
+            raise self.recognition.untyped
+        return self.recognition.types
+
+    @property
     def message_type(self) -> type[Message]:
         """The type of the first message that is not empty. Raises UnknownTypeError if unclear."""
-        if len(self._types) == 1:
-            return self._types[0]
-        ahead = []
-        for payload in self._payloads:
-            ahead.append(payload)
-            if len(payload.data) or len(ahead) == _LOOKED_AHEAD:
-                break
-        self._payloads = chain(ahead, self._payloads)
-        last = ahead[-1] if ahead else Payload(b"", 1)
-        if self._types:
-            return choose_type(last.data, self._types)
-        try:
-            self._types = [detect_type(last.data)]
-        except UnknownTypeError as unknown:
-            unknown.context = "cannot tell the type"
-            if not unknown.candidates and (damage := last.damage or damage_without_type(last.data)):
-                raise damage from None
-            raise
-        return self._types[0]
+        first = self.recognition.first
+        return first.parsed_as or choose(first.data, self.types)
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether tfwire, and not the caller, chose the type."""
+        return len(self._judge.given) != 1
 
     def likely_type(self, payload: Payload) -> type[Message] | None:
-        """The given type, or else the one that this payload alone fits, if there is just one."""
-        if self._types:
-            return choose_type(payload.data, self._types)
-        fits = best_fits(payload.data)
-        return fits[0].cls if len(fits) == 1 else None
+        """The given type, or else the detected one if this payload fits it."""
+        types = self.recognition.types
+        cls = payload.parsed_as or (choose(payload.data, types) if types else None)
+        if self._judge.given or (cls and self._judge.is_plausible(payload.data, cls)):
+            return cls
+        return None
+
+    def parts(self) -> Iterator[Payload]:
+        """The bytes of each message and of each gRPC-Web trailer, in order."""
+        if self.recognition.tf_config is not None:
+            raise self.recognition.untyped or AssertionError
+        for payload in self.recognition.payloads:
+            if payload.trailer:
+                self.trailers = [*self.trailers[1 - _MOST_TRAILERS :], payload.data]
+            yield payload
 
     def payloads(self) -> Iterator[Payload]:
         """Each message's bytes, with no need of a type. Only the last can have `damage`."""
-        return self._payloads
+        return (payload for payload in self.parts() if not payload.trailer)
+
+    def type_of(self, payload: Payload) -> type[Message]:
+        """The type of one message. Raises DecodeError if it plainly has another."""
+        if payload.parsed_as:
+            return payload.parsed_as
+        data, cls = payload.data, choose(payload.data, self.types)
+        is_usual = payload.number > _CHECKED and data and data[0] >> 3 in describe(cls).by_number
+        was_detected = not self._judge.given and payload.number == self.recognition.first.number
+        if not (self._force or is_usual or was_detected):
+            try:
+                self._check(payload, cls)
+            except DecodeError as error:
+                raise self._explained(error, payload, None) from None
+        return cls
+
+    def _check(self, payload: Payload, cls: type[Message]) -> None:
+        judge, name = self._judge, name_of(cls)
+        if judge.check(payload.data, cls) or payload.damage:
+            return
+        if not judge.given:
+            error = DecodeError(f"this does not fit {name}, as the first message does", code="type")
+            if method := judge.method_of(cls):
+                error.hint = f"it may be the response of {method[0]}"
+            raise error
+        if not self.doubt:
+            doubt = f"most of message {payload.number} does not fit {name}"
+            self.doubt = ", but ".join(filter(None, (doubt, behind_header(payload.data, judge))))
 
     def typed_payloads(self) -> Iterator[tuple[type[Message], Payload]]:
-        """Each message's type and bytes. One that plainly has another type raises DecodeError."""
-        if not self._types:
-            _ = self.message_type
-        for payload in self._payloads:
-            cls = choose_type(payload.data, self._types)
-            if payload.number <= _CHECKED and not self._force:
-                try:
-                    if not check_fit(payload.data, cls) and not self.doubt:
-                        self.doubt = f"most of message {payload.number} does not fit {name_of(cls)}"
-                except DecodeError as error:
-                    raise self._explained(error, payload, None) from None
-            yield cls, payload
+        """Each message's type and bytes."""
+        return ((self.type_of(payload), payload) for payload in self.payloads())
 
     def messages(self, only: Iterable[str] | None = None) -> Iterator[Message]:
         """Each message, decoded. Raises DecodeError on reaching damage."""
-        for cls, payload in self.typed_payloads():
-            yield self.decode(cls, payload, only)
+        only = _kept(only)
+        return (self.decode(cls, payload, only) for cls, payload in self.typed_payloads())
 
     def decode(
         self, cls: type[Message], payload: Payload, only: Iterable[str] | None = None
@@ -223,7 +171,7 @@ class Capture:
         if payload.damage:
             raise payload.damage
         try:
-            return decode(payload.data, cls, only=only, max_size=self._max_size)
+            return decode(payload.data, cls, only=only, max_size=self._wanted.max_size)
         except DecodeError as error:
             raise self._explained(error, payload, cls) from None
 
@@ -231,23 +179,44 @@ class Capture:
         self, only: Iterable[str] | None = None
     ) -> Iterator[tuple[Message, DecodeError | None]]:
         """Each message as far as it can be read, and its error or None."""
-        for cls, payload in self.typed_payloads():
-            m, error = salvage(payload.data, cls, only=only, max_size=self._max_size)
-            yield m, payload.damage or (error and self._explained(error, payload, cls))
+        only = _kept(only)
+        return (self.salvaged(cls, payload, only) for cls, payload in self.typed_payloads())
+
+    def salvaged(
+        self, cls: type[Message], payload: Payload, only: Iterable[str] | None = None
+    ) -> tuple[Message, DecodeError | None]:
+        """Salvage one payload."""
+        data, max_size = payload.data, self._wanted.max_size
+        m, error = salvage(data, cls, only=only, max_size=max_size)
+        # Zeros that stand where nothing was written would pass for values.
+        if error and (end := before_zeros(data)) < (error.offset or 0):
+            m = salvage(data[:end], cls, only=only, max_size=max_size)[0]
+        return m, payload.damage or (error and self._explained(error, payload, cls))
+
+    def frames(self) -> Iterator[Frame]:
+        """Each message and trailer, checked, for `write_frames`.
+
+        Under a type that the caller gave, a message is encoded afresh. Under any other its bytes
+        are kept, because a wrong guess would change them.
+        """
+        for payload in self.parts():
+            data = payload.data
+            if not (payload.trailer or payload.parsed_as):
+                m = self.decode(self.type_of(payload), payload)
+                data = data[:] if self.is_guess else encode(m)
+            yield Frame(data, 0, trailer=payload.trailer)
 
     def _explained(
         self, error: DecodeError, payload: Payload, cls: type[Message] | None
     ) -> DecodeError:
-        where = (
-            [f"message {payload.number}"] if payload.number > 1 or self.framing != "none" else []
-        )
-        if not self.form.endswith(("binary", "text", "json")):
-            where.insert(0, f"{self.form} input")
-        if cls and not self._given:
+        where = [] if self.form.endswith(("binary", "text", "json")) else [f"{self.form} input"]
+        if payload.number > 1 or self.framing != "none":
+            where.append(f"message {payload.number}")
+        if cls and not self._judge.given:
             where.append(f"read as {name_of(cls)}")
         error.context = ", ".join(where)
         if error.offset is not None:
-            error.hint = likely_cause(error, payload.data)
+            error.hint = likely_cause(error, payload.data, self._judge)
         return error
 
     def close(self) -> None:
@@ -262,10 +231,6 @@ class Capture:
         self.close()
 
 
-def _as_stream(source: Any) -> Any:
-    if isinstance(source, str):
-        try:
-            return BytesIO(source.encode("utf-8", "surrogateescape"))
-        except UnicodeEncodeError as error:
-            raise error_in_text("a lone surrogate", source, error.start) from None
-    return source if hasattr(source, "read") and not hasattr(source, "rfind") else BytesIO(source)
+def _kept(only: Iterable[str] | None) -> Iterable[str] | None:
+    """`only` as something that can be gone through once for each message."""
+    return only if only is None or isinstance(only, str) else tuple(only)

@@ -1,99 +1,142 @@
-"""Rating one way to read some bytes, and so choosing their framing."""
+"""One way to read an input, and the key that ranks it against the others."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterator
+from io import BytesIO
+from itertools import islice, pairwise
+from typing import NamedTuple
 
-from ..wire import MAX_SIZE
-from .detect import CLEAR, best_fits, is_unmistakable, is_well_formed
-from .framing import raw_frames
-from .inflate import GZIP_MAGIC, inflate_start
+from ..errors import DecodeError
+from ..wire import MAX_SIZE, scan
+from . import framing as framings
+from .causes import behind_header
+from .compression import GZIP_MAGIC, inflate_start
+from .detect import Judge, Verdict
+from .fit import Fit, is_well_formed
+from .forms import Spelling
+from .source import HEAD
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .detect import Types
+# How good a reading is. TILED: its frames add up, but what they hold is not well-formed.
+NONSENSE, BEHIND_HEADER, TILED, WELL_FORMED, DAMAGED_FIT, FIT = range(6)
 
-HEAD = 1 << 16
-
-# How good a reading is.
-NONSENSE, WELL_FORMED, DAMAGED_FIT, FIT = range(4)
+_SAMPLED = 64  # Messages checked for their form.
+_WEIGHED = 4
 
 
-@dataclass(slots=True)
-class Reading:
-    """One way to take an input. Each chunk is a message, or a stream of them if framed."""
+class Reading(NamedTuple):
+    """A form, a spelling in it and a framing, with how well they do. A `fault` rules it out."""
 
     form: str
-    chunks: list[bytes]
+    spelling: Spelling
     framing: str = "none"
     quality: int = NONSENSE
-    score: float = 0.0
-    evidence: int = 0  # How many fields fitted.
-    types: Types = ()  # Set where finding the reading left no doubt of the type.
+    is_telling: bool = False  # Whether the input's looks alone make this form likely.
+    score: float = 0
+    verdict: Verdict = Verdict()
+    fault: DecodeError | None = None
 
-    def beats(self, other: Reading | None) -> bool:
-        return other is None or (self.quality, self.score) > (other.quality, other.score)
+    def rank(self) -> tuple[object, ...]:
+        """A fit beats good looks, and they beat being merely well-formed, as much text is."""
+        fits = self.quality >= DAMAGED_FIT
+        return fits, fits or self.is_telling, self.quality, self.spelling.is_favoured, self.score
 
-
-def read_as(form: str, chunks: list[bytes], types: Types, framing: str | None) -> Reading:
-    """The best reading of `chunks` under `framing`, or under any."""
-    start = next((chunk[:3] for chunk in chunks if chunk), b"")
-    if start[:2] == GZIP_MAGIC and len(chunks) == 1:
-        return Reading(form, chunks, quality=FIT)
-    # No tag is 0 or 1, nor a padded 0, so gRPC's flags rule a bare message out.
-    is_grpc = start[:1] in (b"\0", b"\1") or start[:2] == b"\x80\0"
-    usual = _rate(Reading(form, chunks, framing or ("grpc-web" if is_grpc else "none")), types)
-    if framing or start == b"\0\0\0" or (is_grpc and usual.quality == FIT):
-        return usual
-    # Almost any bytes start with a plausible length, so a delimited reading has more to prove.
-    delimited = Reading(form, chunks, "delimited")
-    if not _sample(delimited)[1] and (
-        usual.quality in (WELL_FORMED, FIT) or usual.evidence >= CLEAR
-    ):
-        return usual
-    _rate(delimited, types)
-    if usual.quality != FIT or delimited.quality != FIT:
-        return delimited if delimited.beats(usual) else usual
-    # A length can pass for a tag, and the field behind it then goes unread.
-    has_as_much = 2 * delimited.evidence >= min(usual.evidence, 2 * CLEAR)
-    is_better = (delimited.score, delimited.evidence) > (usual.score, usual.evidence)
-    return delimited if has_as_much and is_better else usual
+    @property
+    def is_decisive(self) -> bool:
+        """Whether no other reading need be tried."""
+        fit = self.verdict.fit
+        return bool(fit and self.verdict.is_settled and not fit.against)
 
 
-def could_be_binary(data: bytes) -> bool:
-    """For what looks like text: whether all of it is also well-formed, bare or delimited."""
-    return is_well_formed(data, None) or _sample(Reading("binary", [data], "delimited"))[1]
+def readings(
+    form: str, spelling: Spelling, judge: Judge, framing: str | None, is_telling: bool = False
+) -> Iterator[Reading]:
+    """`spelling` under `framing`, or else under each that it could have, likeliest first."""
+    start = next((chunk[:16] for chunk in spelling.chunks if chunk), b"")
+    reading = Reading(form, spelling, is_telling=is_telling)
+    if start[:2] == GZIP_MAGIC and len(spelling.chunks) == 1:
+        yield reading._replace(quality=FIT)
+        return
+    rows = [(name, row.opens) for name, row in framings.TABLE.items() if row.is_recognised]
+    names = [name for name, opens in rows if opens and opens(start)]
+    names += ["none", *(name for name, opens in rows if not opens and start[:3] != b"\0\0\0")]
+    is_bare_sound = False
+    for name in [framing] if framing else names:
+        rated = _rated(reading._replace(framing=name), judge)
+        # Almost any bytes are a length and then too few.
+        if not (is_bare_sound and rated.quality == DAMAGED_FIT):
+            yield rated
+        is_bare_sound |= name == "none" and rated.quality in (WELL_FORMED, FIT)
+        if rated.is_decisive:
+            return
 
 
-def _rate(reading: Reading, types: Types) -> Reading:
-    messages, whole = _sample(reading)
+def _rated(reading: Reading, judge: Judge) -> Reading:
+    messages, is_tiled = _sample(reading)
     filled = [data for data in messages if len(data)]
-    fits = [fits[0] for data in filled[:2] if (fits := best_fits(data, types))]
-    if not types and len(fits) == len(filled) == 1 and is_unmistakable(fits[0]):
-        reading.types = [fits[0].cls]
-    reading.evidence = sum(fit.good for fit in fits)
-    is_delimited = reading.framing == "delimited"
-    if reading.evidence >= (2 if is_delimited and not whole else 1):
-        reading.quality = FIT if whole else DAMAGED_FIT
-        reading.score = sum(fit.score for fit in fits) / len(filled[:2])
-    elif whole and (filled or (messages and not is_delimited)):
-        reading.quality = WELL_FORMED
-    return reading
+    is_sound = is_tiled and all(map(is_well_formed, filled))
+    verdict = judge.weigh(filled[:_WEIGHED]) if filled else Verdict()
+    is_bare = reading.framing == "none"
+    # Almost any bytes start with a plausible length, so such a framing has more to prove.
+    is_marked = is_bare or framings.TABLE[reading.framing].opens is not None
+    if verdict.fit and (is_sound or verdict.fit.evidence >= (0 if is_marked else 2)):
+        quality = FIT if is_sound else DAMAGED_FIT
+    elif is_sound and (filled or is_marked):
+        quality = WELL_FORMED
+    elif is_tiled and is_marked and not is_bare:
+        quality = TILED
+    else:
+        quality = NONSENSE
+    if is_bare and quality in (NONSENSE, DAMAGED_FIT) and not verdict.is_settled:
+        quality = max(quality, BEHIND_HEADER * bool(filled and behind_header(filled[0], judge)))
+    score = verdict.fit.evidence - verdict.fit.against if verdict.fit else 0
+    return reading._replace(quality=quality, score=score, verdict=verdict)
 
 
 def _sample(reading: Reading) -> tuple[list[bytes], bool]:
-    """The first messages, and whether they and their framing are well-formed."""
+    """The first messages, and whether their frames are whole."""
     if reading.framing == "none":
-        return reading.chunks[:64], all(map(is_well_formed, reading.chunks[:64]))
+        return reading.spelling.chunks[:_SAMPLED], True
     messages: list[bytes] = []
-    for chunk in reading.chunks[:16]:
-        for frame in islice(raw_frames(chunk[:HEAD], reading.framing, MAX_SIZE), 64):
-            data = inflate_start(frame.data) if frame.compressed else frame.data
+    for chunk in reading.spelling.chunks[:16]:
+        frames = framings.TABLE[reading.framing].frames(BytesIO(chunk[:HEAD]).read, MAX_SIZE)
+        for frame in islice(frames, _SAMPLED):
             if frame.damage and len(chunk) >= HEAD and any(messages):
                 return messages, True  # It is the sample that stopped short, not the stream.
             if not frame.trailer:
-                messages.append(data)
-            if frame.damage or not (frame.trailer or is_well_formed(data)):
+                messages.append(inflate_start(frame.data) if frame.compressed else frame.data)
+            if frame.damage:
                 return messages, False
     return messages, True
+
+
+def settle_lines(best: Reading, others: list[Reading]) -> Reading:
+    """Where lines are whole messages both joined and apart, the way that has the evidence.
+
+    Raises DecodeError if neither has: joined messages merge without a trace.
+    """
+    standing = {
+        each.spelling.lines: each
+        for each in [*reversed(others), best]
+        if (each.form, each.framing) == (best.form, "none") and each.quality in (WELL_FORMED, FIT)
+    }
+    if standing.get(best.spelling.lines) is not best or len(standing.keys() - {""}) < 2:
+        return best
+    join, split = standing["join"], standing["split"]
+    lines = split.spelling.chunks[:_SAMPLED]
+    # Between them the lines may show a type that no single one does.
+    split = split if split.verdict.fit else split._replace(verdict=join.verdict)
+    if join.spelling.is_favoured or split.spelling.is_favoured:
+        return join if join.spelling.is_favoured else split
+    if fit := split.verdict.fit:
+        few = lines[:_WEIGHED]
+        if Fit(fit.cls, [b"".join(few)]).against > Fit(fit.cls, few).against + 1:
+            return split
+    numbers = [[field.number for field in scan(line)] for line in lines if line]
+    if any(before[-1] > after[0] for before, after in pairwise(numbers)):
+        return split  # A writer's field numbers only rise.
+    raise DecodeError(
+        f"this reads well as one message wrapped over lines, and as {len(split.spelling.chunks)} "
+        "messages, one to a line",
+        code="lines",
+    )

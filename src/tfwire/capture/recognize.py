@@ -1,185 +1,316 @@
-"""Deciding an input's form, through any layers of spelling and compression.
+"""Settling what an input is, through any layers of spelling and compression.
 
-Looks alone mislead: binary can be printable, and hex is also base64. So each form that the input
-could be in is tried, and the reading that makes the best messages wins.
+Looks alone mislead: binary can be printable, and hex is also base64. So each reading that the input
+could have is rated, and the one that makes the best messages wins. Only as much is read as that
+takes: the head of a stream, and all of anything else.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterable, Iterator
+from io import BytesIO
+from itertools import chain
+from typing import NamedTuple
 
 from ..errors import DecodeError
-from .detect import has_control, parse_as_some_type
-from .diagnose import refuse_foreign, refuse_tf_config
-from .inflate import GZIP_MAGIC, inflate
-from .reading import FIT, HEAD, NONSENSE, WELL_FORMED, Reading, could_be_binary, read_as
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from .detect import Types
-
-FORMS = ("binary", "gzip", "hex", "hexdump", "decimal", "base64", "escaped", "text", "json")
+from . import forms
+from .causes import damage_without_type
+from .compression import GZIP_MAGIC, Inflating, inflate, inflate_start
+from .detect import Judge, Types, UnknownTypeError
+from .fit import has_control, is_well_formed
+from .foreign import refuse_foreign
+from .forms import Spelling
+from .framing import TABLE, salvage_frames
+from .payload import Payload
+from .reading import (
+    FIT,
+    NONSENSE,
+    WELL_FORMED,
+    Reading,
+    readings,
+    settle_lines,
+)
+from .source import HEAD, Reader, Source
 
 _MOST_LAYERS = 4
+_LOOKED_AHEAD = 256  # Empty messages, in search of one that shows the type.
 _BLANK = rb"(?:\xef\xbb\xbf)?[ \t\r\n]*|\xff\xfe|\xfe\xff"
-_OPENING = re.compile(
-    r"""(?P<json>\{\s*(?:"|\}|$))
-    | [A-Za-z_]\w*\s*(?:[:{<]|\[\s*[{<])  # A field of the text format,
-    | \d+\s*[{<] | \d+:\s                # or one by number,
-    | \[[\w./]+\]\s*(?::\s*)?[{<] | $  # or an Any, or nothing but comments.
-    """,
-    re.X,
-).match
 
 
-def looks_like_text(data: bytes) -> bool:
-    """No tag starts with a byte of a BOM, so one settles it."""
-    return data[:2] in (b"\xff\xfe", b"\xfe\xff") or not has_control(data, 0, 4096)
+class Wanted(NamedTuple):
+    """What the caller has said of the input. None is left to be recognised."""
+
+    judge: Judge
+    form: str | None
+    framing: str | None
+    lines: str | None
+    max_size: int
+    file_name: str
 
 
-def _is_ascii_text(data: bytes) -> bool:
-    return looks_like_text(data) and data[:64].removeprefix(b"\xef\xbb\xbf").isascii()
+class Recognition(NamedTuple):
+    """What an input is. `form` reads like `base64+gzip`.
+
+    `types` are those that its messages may have. If there are none, `untyped` says why.
+    """
+
+    form: str
+    framing: str
+    payloads: Iterator[Payload]
+    types: Types
+    first: Payload = Payload(b"", 1)  # The first message that is not empty, if the type needed it.
+    untyped: DecodeError | None = None
+    is_live: bool = False  # Whether messages are read as they arrive.
+    tf_config: bytes | None = None  # All of the input, if it is a TF_CONFIG and so no message.
 
 
-def unwrap(
-    data: bytes, types: Types, form: str | None, framing: str | None, max_size: int
-) -> tuple[Reading, DecodeError | None]:
-    """The innermost reading, whose form is like `base64+gzip`, and any damage to compression."""
+def recognize(source: Source, wanted: Wanted) -> Recognition:
+    """Raises DecodeError if the input is no message, or if it has two good readings."""
     layers: list[str] = []
-    damage = None
-    for _ in range(_MOST_LAYERS):
-        if form != "binary" and re.fullmatch(_BLANK, data):
-            raise damage or DecodeError("the input is empty")
-        reading = _recognize(data, types, form, framing, max_size)
-        layers += [] if reading.form == "binary" else [reading.form]
-        inner = reading.chunks[0] if len(reading.chunks) == 1 and form != "binary" else b""
-        if inner[:2] == GZIP_MAGIC:
-            layers.append("gzip")
-            data, cut = inflate(inner, max_size)
-            damage = damage or cut
-        elif form == "gzip":
-            raise DecodeError("the input is not gzip")
-        elif (
-            reading.form != "binary"
-            and reading.quality < FIT
-            and inner[8:]
-            and _is_ascii_text(inner)
-        ):
-            data = inner  # Such as base64 printed as Python's bytes, or a .pbtxt in base64.
-        else:
-            reading.form = "+".join(layers) or "binary"
-            return reading, damage
-        form = None
+    carriers: list[Callable[[], DecodeError | None]] = []  # Each gives any damage to one layer.
+
+    def damage() -> DecodeError | None:
+        return next(filter(None, (each() for each in carriers)), None)
+
+    for _ in range(_MOST_LAYERS + 1):
+        found = _peel(source, wanted, damage)
+        if isinstance(found, Recognition):
+            form = "+".join(name for name in [*layers, found.form] if name != "binary")
+            return found._replace(form=form or "binary")
+        layers.append(found.form)
+        carriers.append(found.damage)
+        source, wanted = Source(found.inside), wanted._replace(form=None)
     raise DecodeError("the input is compressed or spelt too many times over")
 
 
-def _recognize(
-    data: bytes, types: Types, form: str | None, framing: str | None, max_size: int
-) -> Reading:
-    if form in ("binary", "gzip") or (form is None and not looks_like_text(data)):
-        return read_as("binary", [data], types, framing)
-    if form in (None, "json"):
-        refuse_tf_config(data)
-    spelt, fault = _best_spelling(data, types, form, framing, max_size)
-    if form is None and could_be_binary(data):
-        binary = _as_printable_binary(data, types, framing)
-        if binary.quality == FIT and spelt and spelt.quality == FIT and any(spelt.chunks):
-            raise DecodeError(f"this reads well as binary and as {spelt.form}; choose with --from")
-        # Digits are well-formed fields too, so that alone does not make hex binary.
-        is_likely = data[:1] in b"\t\n\r" or not spelt or spelt.form == "base64"
-        if binary.quality == FIT or (is_likely and not fault and binary.beats(spelt)):
-            return binary
-    if spelt and spelt.quality:
-        return spelt
-    refuse_foreign(data)
-    if fault or (form and not spelt):
-        raise fault or DecodeError(f"the input is not {form}")
-    binary = spelt or _as_printable_binary(data, types, framing)
-    # With a type given, what opens as field 1 does is left to the decoder to explain.
-    if not (spelt or binary.quality or (types and data[:1] == b"\n")) and _is_ascii_text(data):
-        raise DecodeError(
-            "this is text, but not hex, base64, an escaped string, text format or JSON; "
-            "name its form with --from to see where it departs from that"
+class _Layer(NamedTuple):
+    """A form that holds another input."""
+
+    form: str
+    inside: Reader
+    damage: Callable[[], DecodeError | None]
+
+
+def _peel(
+    source: Source, wanted: Wanted, damage: Callable[[], DecodeError | None]
+) -> Recognition | _Layer:
+    form, framing = wanted.form, wanted.framing
+    # A live stream must not wait for a full head, if the caller has said what it is.
+    if framing in TABLE and form in (None, "binary"):
+        opens = TABLE[framing].opens
+        if form or (opens and opens(source.peek(1))):
+            live = Reading("binary", Spelling([]), framing)
+            return _settled(live, [source], wanted, damage)._replace(is_live=True)
+    head = source.peek(HEAD)
+    if head[:2] == GZIP_MAGIC and form in (None, "gzip"):
+        return _decompressed(source, head, wanted)
+    if form == "gzip":
+        raise DecodeError("the input is not gzip")
+    if form != "binary" and len(head) < HEAD and re.fullmatch(_BLANK, head):
+        raise damage() or DecodeError("the input is empty")
+    if form == "binary" or (form is None and not _looks_like_text(head)):
+        if streamed := _as_stream(head, wanted):
+            return _settled(streamed, [source], wanted, damage)
+        best = _best(_as_binary(source.whole(wanted.max_size), wanted))
+        return _settled(best, best.spelling.chunks, wanted, damage)
+    return _peel_text(source, wanted, damage)
+
+
+def _decompressed(source: Source, head: bytes, wanted: Wanted) -> _Layer:
+    if _as_stream(inflate_start(head), wanted):
+        stream = Inflating(source)
+        return _Layer("gzip", stream, lambda: stream.damage)
+    data, cut = inflate(source.whole(wanted.max_size), wanted.max_size)
+    return _Layer("gzip", BytesIO(data), lambda: cut)
+
+
+def _peel_text(
+    source: Source, wanted: Wanted, damage: Callable[[], DecodeError | None]
+) -> Recognition | _Layer:
+    from .structured import is_tf_config, read_structured
+
+    head = source.peek(HEAD)
+    if wanted.form in (None, "json") and is_tf_config(head):
+        error = DecodeError("this is a TF_CONFIG and no message", code="tf_config")
+        whole = source.whole(wanted.max_size)[:]
+        return Recognition(
+            "json", "none", iter(()), wanted.judge.given, untyped=error, tf_config=whole
         )
-    return binary
+    found = read_structured(source, wanted.judge, wanted.form, wanted.max_size)
+    if found and found.payloads and not damage():
+        binary = (
+            None if wanted.form or not 0 < len(head) < HEAD else _printable_binary(head, wanted)
+        )
+        if binary and binary.quality == FIT and not found.first.data:  # It passed for a comment.
+            return _settled(binary, [head], wanted, damage)
+        _refuse_if_also_binary(found.form, binary)
+        return Recognition(found.form, "none", found.payloads, found.types, found.first)
+    if found and (found.payloads or wanted.form):
+        raise damage() or found.reading.fault or AssertionError
+    data = source.whole(wanted.max_size) or head  # Comments alone have been read to their end.
+    if re.fullmatch(_BLANK, data):
+        raise damage() or DecodeError("the input is empty")
+    best = _best_spelling(data, wanted, [found.reading] if found else [])
+    inner = best.spelling.chunks[0] if len(best.spelling.chunks) == 1 else b""
+    # Such as base64 printed as Python's bytes, or a .pbtxt in base64.
+    is_text = best.form != "binary" and best.quality < FIT and inner[8:] and _is_ascii_text(inner)
+    if is_text or inner[:2] == GZIP_MAGIC:
+        return _Layer(best.form, BytesIO(inner), lambda: best.spelling.damage)
+    return _settled(best, best.spelling.chunks, wanted, lambda: damage() or best.spelling.damage)
 
 
-def _as_printable_binary(data: bytes, types: Types, framing: str | None) -> Reading:
-    reading = read_as("binary", [data], types, framing)
-    # Even a run of spaces is a well-formed delimited stream.
-    return (
-        reading if reading.quality == FIT else read_as("binary", [data], types, framing or "none")
-    )
+def _looks_like_text(head: bytes) -> bool:
+    """A length can pass for UTF-16's BOM, so then it is the characters behind it that count."""
+    if head[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        text = head[:256].decode("utf-16", "ignore")
+        return text[:4].isascii() and not has_control(text.encode())
+    return not has_control(head, 0, 4096)
 
 
-def _best_spelling(
-    data: bytes, types: Types, form: str | None, framing: str | None, max_size: int
-) -> tuple[Reading | None, DecodeError | None]:
-    """The best reading of `data` as text, and the fault in its likeliest form if that had one."""
+def _is_ascii_text(data: bytes) -> bool:
+    return _looks_like_text(data) and data[:64].removeprefix(b"\xef\xbb\xbf").isascii()
+
+
+def _as_binary(data: bytes, wanted: Wanted) -> Iterator[Reading]:
+    return readings("binary", Spelling([data]), wanted.judge, wanted.framing)
+
+
+def _best(candidates: Iterable[Reading]) -> Reading:
+    return max(candidates, key=Reading.rank)
+
+
+def _as_stream(head: bytes, wanted: Wanted) -> Reading | None:
+    """The framed reading of an input that goes on past `head`, if the head is enough to show it."""
+    if len(head) < HEAD or wanted.framing == "none" or _looks_like_text(head):
+        return None
+    best = _best(_as_binary(head, wanted))
+    if best.framing == "none":
+        return None
+    is_sure = wanted.framing or TABLE[best.framing].opens or best.quality == FIT or best.is_decisive
+    return best if is_sure else None
+
+
+def _printable_binary(data: bytes, wanted: Wanted) -> Reading | None:
+    """The reading of what looks like text as binary, if all of it is well-formed that way."""
+    is_bare = is_well_formed(data, sampled=False)
+    if not (is_bare or data[0] < len(data) < HEAD):
+        return None
+    # Even a run of spaces is a well-formed delimited stream, so that has to fit.
+    found = [
+        each
+        for each in _as_binary(data, wanted)
+        if (is_bare if each.framing == "none" else each.quality == FIT)
+    ]
+    return _best(found)._replace(is_telling=data[:1] in b"\t\n\r") if found else None
+
+
+def _refuse_if_also_binary(form: str, binary: Reading | None) -> None:
+    if binary and binary.quality == FIT:
+        raise DecodeError(f"this reads well as binary and as {form}", code="form")
+
+
+def _best_spelling(data: bytes, wanted: Wanted, found: list[Reading]) -> Reading:
+    """The best of `found` and of the readings of `data` as a paste."""
     from .._formats.reading import as_text
 
-    text = as_text(data, max_size)
-    best, fault = None, None
-    for name in [form] if form else _forms_of(text):
-        try:
-            for reading in _readings(name, text, types, framing, max_size):
-                best = reading if reading.beats(best) else best
-        except DecodeError as error:
-            fault = fault or (None if best else error)
-        # Hex is valid base64 too, but real base64 of any length is never all hex digits.
-        is_hex = best and name == "hex" and (best.quality >= WELL_FORMED or len(text) > 16)
-        if is_hex or (best and (best.quality == FIT or name == "decimal" == best.form)):
-            break
-    return best, None if best and best.quality > NONSENSE else fault
+    text = as_text(data, wanted.max_size)
+    for form in forms.TABLE:
+        if wanted.form in (None, form.name) and not any(each.is_decisive for each in found):
+            found += _in_form(form, text, wanted)
+    if wanted.form is None and (binary := _printable_binary(data, wanted)):
+        if spelt := [each for each in found if each.quality == FIT and not each.fault]:
+            _refuse_if_also_binary(spelt[0].form, binary)
+        found.append(binary)
+    best = _best(found) if found else None
+    if best and best.quality > NONSENSE and not best.fault:
+        return settle_lines(best, found)
+    refuse_foreign(data)
+    if best and best.fault:
+        raise best.fault
+    if best:
+        return best
+    if wanted.form:
+        raise DecodeError(f"the input is not {wanted.form}")
+    # With a type given, what opens as field 1 does is left to the decoder to explain.
+    if _is_ascii_text(data) and not (wanted.judge.given and data[:1] == b"\n"):
+        reason = "this is text, but not hex, base64, an escaped string, text format or JSON"
+        raise DecodeError(reason, code="form")
+    return next(_as_binary(data, wanted))
 
 
-def _forms_of(text: str) -> list[str]:
-    """The forms that `text` could be in, likeliest first."""
-    start = "\n".join(line.partition("#")[0] for line in text[:HEAD].splitlines())
-    opening = _OPENING(start.lstrip())
-    pasted = ["hexdump", "decimal", "hex", "escaped"]
-    if opening and opening["json"]:
-        return ["json"]
-    if not opening:
-        # Any words are base64 too, but base64 has no spaces inside a line.
-        return pasted if re.search(r"\w +\w", start[:4096]) else [*pasted, "base64"]
-    # Hex with colons, and a dump's offset, open as a field and its colon would.
-    if re.match(r"\s*(?:[0-9a-fA-F]{1,2}:[0-9a-fA-F]{1,2}:|[0-9a-fA-F]{7,}:)", start):
-        return [*pasted, "text"]
-    return ["text", *pasted]
-
-
-def _readings(
-    form: str, text: str, types: Types, framing: str | None, max_size: int
-) -> Iterator[Reading]:
-    if form in ("text", "json"):
-        from .. import json
-        from .. import text as text_format
-        from .._encode import encode
-
-        each = json.decode_each if form == "json" else text_format.decode_each
-        messages = parse_as_some_type(lambda cls: list(each(text, cls)), types)
-        yield Reading(
-            form, list(map(encode, messages)), "none", FIT, 1.0, types=[type(messages[0])]
-        )
-        return
-    from . import pasted
-
-    if form != "escaped":  # Web pages paste their spaces as non-breaking ones.
+def _in_form(form: forms.Form, text: str, wanted: Wanted) -> Iterator[Reading]:
+    if form.name != "escaped":  # Web pages paste their spaces as non-breaking ones.
         text = text.replace("\xa0", " ")
-    if form == "hexdump":
-        dumps = pasted.read_dump(text, max_size)
-        options = [dumps] if dumps else []
-    else:
-        readers = {
-            "hex": pasted.read_hex,
-            "decimal": pasted.read_decimal,
-            "base64": pasted.read_base64,
-            "escaped": pasted.read_escaped,
-        }
-        options = readers[form](text)
-    for chunks in options:
-        if chunks:
-            yield read_as(form, chunks, types, framing)
+    try:
+        for spelling in form.read(text, wanted.max_size):
+            if not (spelling.lines and wanted.lines) or spelling.lines == wanted.lines:
+                for reading in readings(
+                    form.name, spelling, wanted.judge, wanted.framing, form.telling
+                ):
+                    yield reading
+                    if reading.is_decisive and not spelling.lines:
+                        return
+    except DecodeError as error:
+        yield Reading(form.name, Spelling([]), is_telling=form.telling, fault=error)
+
+
+def _settled(
+    reading: Reading,
+    chunks: Iterable[bytes | Reader],
+    wanted: Wanted,
+    damage: Callable[[], DecodeError | None],
+) -> Recognition:
+    """The winning reading, with its type concluded."""
+    # Zeros and packet headers are well-formed gRPC, so that proves less than it does bare.
+    is_sound = reading.quality == WELL_FORMED and (
+        bool(wanted.framing) or reading.framing == "none"
+    )
+    if reading.quality != FIT and reading.spelling.chunks:
+        refuse_foreign(reading.spelling.chunks[0], wanted.file_name, is_well_formed=is_sound)
+    payloads = _unframed(chunks, reading.framing, wanted.max_size, damage)
+    found = Recognition(reading.form, reading.framing, payloads, wanted.judge.given)
+    if len(found.types) == 1:
+        return found
+    ahead, first = [], Payload(b"", 1)
+    for payload in payloads:
+        ahead.append(payload)
+        first = first if payload.trailer else payload
+        if len(first.data) or len(ahead) == _LOOKED_AHEAD:
+            break
+    found = found._replace(payloads=chain(ahead, payloads), first=first)
+    if found.types:
+        return found
+    verdict = reading.verdict
+    if not verdict.fit and reading.framing != "none":  # The head may have ended before it.
+        verdict = wanted.judge.weigh([first.data])
+    try:
+        return found._replace(types=[wanted.judge.conclude(verdict, first.data)])
+    except UnknownTypeError as unknown:
+        unknown.context = "cannot tell the type"
+        cause = (
+            None if verdict.fit else first.damage or damage_without_type(first.data, wanted.judge)
+        )
+        return found._replace(untyped=cause or unknown)
+
+
+def _unframed(
+    chunks: Iterable[bytes | Reader],
+    framing: str,
+    max_size: int,
+    damage: Callable[[], DecodeError | None],
+) -> Iterator[Payload]:
+    number = 0
+    for chunk in chunks:
+        if framing == "none":
+            number += 1
+            yield Payload(chunk, number, damage())  # type: ignore[arg-type]
+            continue
+        for data, _, _, is_trailer, cut in salvage_frames(chunk, framing, max_size=max_size):
+            if cut:
+                yield Payload(data, number + 1, damage() or cut)
+                return
+            number += not is_trailer
+            yield Payload(data, number, None, is_trailer)
+    if framing != "none" and (cut := damage()):
+        yield Payload(b"", number + 1, cut)

@@ -1,19 +1,27 @@
-"""Getting at an input's bytes: mapped if it is a large file, and never read past the limit."""
+"""Getting at an input's bytes: looking at their start, and never reading past the limit."""
 
 from __future__ import annotations
 
 import os
+import re
 import stat
 from contextlib import suppress
+from io import BytesIO
+from typing import Any, Protocol
 
-from ..errors import DecodeError
+from ..errors import DecodeError, error_in_text
 from ..wire import check_size
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+HEAD = 1 << 16  # How much of a stream is looked at to recognise it.
 
 _STEP = 1 << 20
+# Touching a mapped page of a file that has been truncated kills the process, so only a file that
+# is too large to read comfortably is mapped.
+_LARGEST_READ = 256 << 20
+
+
+class Reader(Protocol):
+    def read(self, size: int, /) -> bytes: ...
 
 
 class FilePath(os.PathLike):  # type: ignore[type-arg]
@@ -50,42 +58,93 @@ def debug_file(path: str | os.PathLike[str]) -> str | None:
     return found if os.path.isfile(found) else None
 
 
+def as_stream(source: Any) -> Any:
+    """Bytes, pasted text or a binary stream, as a binary stream."""
+    if isinstance(source, str):
+        try:
+            return BytesIO(source.encode("utf-8", "surrogateescape"))
+        except UnicodeEncodeError as error:
+            raise error_in_text("a lone surrogate", source, error.start) from None
+    return source if hasattr(source, "read") and not hasattr(source, "rfind") else BytesIO(source)
+
+
 class Source:
-    """A binary stream whose start can be looked at before it is read."""
+    """A binary stream that can be looked into before it is read."""
 
     def __init__(self, stream: Any) -> None:
         self.stream = stream
         self.consumed = 0
-        self._head = b""
+        self._ahead = b""  # From `_at` on, it has been looked at and not yet read.
         self._at = 0
 
     def peek(self, size: int) -> bytes:
-        """The first `size` bytes, or all that there are."""
-        while len(self._head) < size and (piece := self.stream.read(size - len(self._head))):
+        """The next `size` bytes, or all that there are."""
+        pieces = [self._ahead[self._at :]]
+        missing = size - len(pieces[0])
+        while missing > 0 and (piece := self.stream.read(missing)):
             if isinstance(piece, str):
                 raise TypeError("the stream must be opened in binary mode")
-            self._head += piece
-        return self._head
+            pieces.append(piece)
+            missing -= len(piece)
+        self._ahead, self._at = b"".join(pieces), 0
+        return self._ahead[:size]
+
+    def peek_to(self, boundary: re.Pattern[bytes], max_size: int) -> bytes:
+        """The next bytes: a good many, up to a match of `boundary`, or else all that there are."""
+        size = HEAD
+        while len(ahead := self.peek(size)) == size:
+            # A match that is cut by the end of what was looked at is found in the next round.
+            if found := boundary.search(ahead, size // 4):
+                return ahead[: found.start()]
+            check_size(size // 2, max_size)
+            size *= 2
+        return ahead
 
     def read(self, size: int) -> bytes:
-        piece = self._head[self._at : self._at + size] or self.stream.read(size)
-        self._at = self.consumed = self.consumed + len(piece)
+        piece = self._ahead[self._at : self._at + size]
+        if piece:
+            self._at += len(piece)
+            if self._at == len(self._ahead):
+                self._ahead, self._at = b"", 0
+        else:
+            piece = self.stream.read(size)
+        self.consumed += len(piece)
         return piece
 
-    def whole(self, max_size: int) -> Any:
-        """All of the input, as bytes or a read-only map."""
-        # Python may lack mmap, the stream may be no file, and address space may be short.
-        with suppress(ImportError, AttributeError, OSError):
+    def skip(self, size: int) -> None:
+        """Step over bytes that have been looked at."""
+        self._ahead, self._at = self._ahead[self._at + size :], 0
+        self.consumed += size
+
+    def size(self) -> int | None:
+        """The size of the whole input, if it is a plain file that was given at its start."""
+        if type(self.stream) is BytesIO and self.stream.tell() == len(self._ahead):
+            return len(self.stream.getvalue())
+        with suppress(AttributeError, OSError):
             status = os.fstat(self.stream.fileno())
             is_file = stat.S_ISREG(status.st_mode) and type(self.stream).__module__ == "_io"
-            if is_file and self.stream.tell() == len(self._head) and status.st_size > _STEP:
-                check_size(status.st_size, max_size)
+            if is_file and self.stream.tell() == self.consumed + len(self._ahead) - self._at:
+                return status.st_size
+        return None
+
+    def whole(self, max_size: int) -> Any:
+        """All of the input, as bytes, or for a very large file as a read-only map."""
+        size = self.size() or 0
+        check_size(size, max_size)
+        if size > _LARGEST_READ:
+            # Python may lack mmap, and address space may be short.
+            with suppress(ImportError, OSError):
                 import mmap
 
-                self.consumed = status.st_size
-                return mmap.mmap(self.stream.fileno(), 0, access=mmap.ACCESS_READ)
-        pieces = []
-        while piece := self.read(_STEP):
-            check_size(self.consumed, max_size)
-            pieces.append(piece)
-        return b"".join(pieces)
+                mapped = mmap.mmap(self.stream.fileno(), 0, access=mmap.ACCESS_READ)
+                self.consumed = size
+                return mapped
+        if size > len(self._ahead) and not self.consumed:  # One read makes no second copy.
+            self.stream.seek(0)
+            self._ahead = b""
+        held = BytesIO(self.read(max(size, len(self._ahead), 1)))
+        held.seek(0, os.SEEK_END)
+        while self.consumed <= max_size and (piece := self.read(_STEP)):
+            held.write(piece)
+        check_size(self.consumed, max_size)
+        return held.getvalue()

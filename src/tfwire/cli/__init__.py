@@ -7,8 +7,6 @@ import os
 import sys
 from contextlib import suppress
 
-from ..errors import DecodeError
-from . import commands
 from .arguments import parse
 from .output import UsageError, note
 
@@ -16,25 +14,34 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+# By an error's code. The library says what is wrong, and only this knows the flags that mend it.
+_ADVICE = {
+    "type": "name its type with --type, or see its fields with `tfwire dump`",
+    "form": "name its form with --from",
+    "lines": "choose with --lines join or --lines split",
+    "unframed": "write a stream with --framing",
+    "tf_config": "`tfwire cluster` reads it",
+    "debug_info": "or name its debug info with --debug-info",
+}
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
-    name = None
     if sys.stdout is None:
         note("standard output is closed")
         return 1
     try:
-        args = parse(argv)
-        name = args.file if args.file != "-" and args.command != "trace" else None
+        command, args = parse(argv)
         try:
-            status: int = getattr(commands, args.command)(args)
+            status: int = command.run(args)
         finally:
             sys.stdout.flush()
     except UsageError as error:
         note(str(error))
         return 2
     except ValueError as error:
-        note(f"{name}: {error}" if name and isinstance(error, DecodeError) else str(error))
+        advice = _ADVICE.get(getattr(error, "code", ""))
+        note(f"{error}; {advice}" if advice else str(error))
         return 1
     except BrokenPipeError:  # The reader has what it wanted, as with `| head`.
         return 0

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-import stat
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from ..errors import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import BinaryIO
+    from typing import Any, BinaryIO
+
+    from ..capture import Capture
 
 
 class UsageError(Exception):
@@ -22,6 +22,19 @@ class UsageError(Exception):
 def write(text: str) -> None:
     """Print a result, as UTF-8 whatever the locale."""
     write_bytes(sys.stdout.buffer, text.encode())
+
+
+def write_json(document: Any) -> None:
+    """Print one document: on a line, or for a terminal indented."""
+    import json
+
+    write(json.dumps(document, indent=2 if sys.stdout.isatty() else None) + "\n")
+
+
+def flush_if_live(capture: Capture) -> None:
+    """Show what has been printed, if the next message may be a long time coming."""
+    if capture.recognition.is_live:
+        sys.stdout.flush()
 
 
 def write_bytes(stream: BinaryIO, data: bytes) -> None:
@@ -46,32 +59,3 @@ def highlight(text: str, mark: str) -> str:
     return "\n".join(
         f"\x1b[1;31m{line}\x1b[0m" if mark in line else line for line in text.split("\n")
     )
-
-
-@contextmanager
-def replacing(path: str) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is whole. A failure leaves `path` as it was."""
-    try:
-        mode = os.stat(path).st_mode
-    except FileNotFoundError:
-        mode = None
-    if mode is not None and not stat.S_ISREG(mode):  # A device or a pipe cannot be replaced.
-        with open(path, "wb") as file:
-            yield file
-        return
-    target = os.path.realpath(path)
-    temporary = os.path.join(os.path.dirname(target), f".tfwire-{os.urandom(6).hex()}")
-    try:
-        with open(temporary, "xb") as file:
-            if mode is not None:
-                os.chmod(temporary, stat.S_IMODE(mode))
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, target)
-    except OSError as error:
-        error.filename = path
-        raise
-    finally:
-        with suppress(OSError):
-            os.unlink(temporary)

@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from ..errors import printable, quote
+from ..errors import DecodeError, printable, quote
 from ..tf.jobs import ClusterDef, JobDef
 from .spec import to_spec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
+
+    from .._message import Message
 
 
 _ADDRESS = re.compile(r"(?:\w+://)?(\[[^\]\s]+\]|[^:\s\[\]/]+):([0-9]{1,5})").fullmatch
@@ -37,6 +40,21 @@ class Cluster:
         if other_task_keys:
             task = {"task": task.get("task", {}) | other_task_keys}
         return {"cluster": jobs} | task | {k: v for k, v in self.other_keys.items() if k != "task"}
+
+    def to_message(self, types: Sequence[type[Message]] = ()) -> Message:
+        """The ClusterDef, or if that is what `types` holds, this task's ServerDef."""
+        from ..tf.config import ServerDef
+
+        if ServerDef in types:
+            return ServerDef(
+                cluster=self.cluster_def,
+                job_name=self.job_name or "",
+                task_index=self.task_index,
+                protocol=self.other_keys.get("rpc_layer") or "grpc",
+            )
+        if types and ClusterDef not in types:
+            raise DecodeError("this is a TF_CONFIG, which makes a ClusterDef or a ServerDef")
+        return self.cluster_def
 
     def problems(self) -> list[str]:
         """What would stop the cluster from starting, a sentence each."""

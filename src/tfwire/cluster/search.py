@@ -6,6 +6,7 @@ from .._descriptor import describe, schema_table
 from .._encode import encode
 from ..tf.jobs import ClusterDef
 from .model import Cluster
+from .tf_config import from_tf_config
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,5 +61,12 @@ def _walk(m: Any, job_name: str | None, task_index: int) -> Iterator[Cluster]:
 
 def find_in(capture: Capture) -> Iterator[Cluster]:
     """The clusters of each message of a capture, decoding nothing else."""
+    if (text := capture.recognition.tf_config) is not None:
+        yield from_tf_config(text)
+        return
+    if "tensorflow.ClusterDef" in getattr(capture.recognition.untyped, "candidates", ())[:1]:
+        # That a cluster is asked for is evidence too, and a faulty one is the one to be shown.
+        for payload in capture.payloads():
+            yield from find(capture.decode(ClusterDef, payload))
     for cls, payload in capture.typed_payloads():
         yield from find(capture.decode(cls, payload, paths_to_clusters(cls)))

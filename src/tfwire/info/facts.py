@@ -32,6 +32,11 @@ _PATHS = {
 
 def summarize(capture: Capture) -> dict[str, Any]:
     """The facts about a capture, as plain data that `json.dumps` takes. Raises DecodeError."""
+    about = {"form": capture.form, "framing": "none", "size": capture.size, "messages": 1}
+    if (text := capture.recognition.tf_config) is not None:
+        from ..cluster import from_tf_config
+
+        return {"type": "TF_CONFIG"} | about | _cluster(from_tf_config(text))
     cls = capture.message_type
     facts: dict[str, Any] = {}
     messages = 0
@@ -48,14 +53,6 @@ def summarize(capture: Capture) -> dict[str, Any]:
         "size": capture.size,
         "messages": messages,
     } | facts
-
-
-def summarize_tf_config(text: str | bytes) -> dict[str, Any]:
-    """The same facts about a TF_CONFIG."""
-    from ..cluster import from_tf_config
-
-    about = {"type": "TF_CONFIG", "form": "json", "framing": "none", "size": len(text)}
-    return about | {"messages": 1} | _cluster(from_tf_config(text))
 
 
 def _cluster(cluster: Cluster) -> dict[str, Any]:

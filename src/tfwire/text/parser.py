@@ -57,6 +57,8 @@ class Parser:
             raise self.tokens.place(DecodeError(TOO_DEEP_FOR_STACK)) from None
         except DecodeError as error:
             raise self.tokens.place(error) from None
+        finally:
+            del self.tokens.take  # A cycle, which would keep the text until the collector ran.
         return m
 
     def fields(self, m: Any, descriptor: Descriptor, closer: str, depth: int) -> None:

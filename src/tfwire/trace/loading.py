@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from os import PathLike
     from typing import Any
 
-    from ..capture.framing import Reader
+    from ..capture.source import Reader
 
 
 def _read(source: Any, max_size: int) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from ..errors import printable, quote
+from ..errors import nearest, printable, quote
 from ..tf.debug_info import GraphDebugInfo
 from .fusion import fused_into
 from .graph import Graph, stem
@@ -25,12 +25,14 @@ if TYPE_CHECKING:
 _TENSOR = re.compile(r"\^?(.*?)(?:(?::\w+)?:\d+)?", re.S).fullmatch
 _HOW_TO_SAVE = (
     "save it with `tf.saved_model.save(model, path, options=tf.saved_model.SaveOptions("
-    "save_debug_info=True))`, or name its debug info with --debug-info"
+    "save_debug_info=True))`"
 )
 
 
 class TraceError(ValueError):
     """There is no stack to show, and the message says why."""
+
+    code = ""  # As a DecodeError's.
 
 
 @dataclass(slots=True, frozen=True, kw_only=True)
@@ -92,7 +94,9 @@ class Tracer:
         )
         info = next(usable, None)
         if info is None:
-            raise TraceError(f"the model has no debug info; {_HOW_TO_SAVE}")
+            error = TraceError(f"the model has no debug info; {_HOW_TO_SAVE}")
+            error.code = "debug_info"
+            raise error
         self._graph = Graph(graphs)
         self._stacks = Stacks(info)
         self._resolver = Resolver(self._graph, self._stacks)
@@ -191,8 +195,6 @@ class Tracer:
         ]
 
     def _fail(self, node: str, shown: str) -> NoReturn:
-        import difflib
-
         node = node[:256]
         homes = [
             home for home in self._stacks.by_node.get(node, ()) if self._stacks.get((node, home))
@@ -206,9 +208,7 @@ class Tracer:
             names = {*self._stacks.by_node, *self._graph.homes}
             last = node.rpartition("/")[2].lower()
             near = sorted(name for name in names if name.rpartition("/")[2].lower() == last)
-            near = difflib.get_close_matches(node, near, 5, 0) or difflib.get_close_matches(
-                node, names, 5
-            )
+            near = (near or nearest(node, sorted(names)))[:5]
         advice = (
             f"did you mean {printable(', '.join(near))}?"
             if near

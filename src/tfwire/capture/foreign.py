@@ -1,11 +1,10 @@
-"""Naming what went wrong: a file that is no message at all, or one harmed on its way."""
+"""Naming a file that is no message at all, and saying what to do with it."""
 
 from __future__ import annotations
 
 import re
 
 from ..errors import DecodeError
-from ..wire import scan
 
 _TSHARK = (
     "`tshark -r CAPTURE -d tcp.port==PORT,http2 -Y grpc -T fields -e grpc.message_data` "
@@ -87,66 +86,3 @@ def _is_http2(data: bytes) -> bool:
         at += 9 + size
         frames += 1
     return frames == 3 or (frames > 0 and at == len(data)) or (frames > 1 and at > len(data))
-
-
-class TfConfigError(DecodeError):
-    """The input is a TF_CONFIG, which is JSON but no message. `text` is all of it."""
-
-    def __init__(self, reason: str, text: bytes = b"") -> None:
-        super().__init__(reason)
-        self.text = text
-
-
-def refuse_tf_config(data: bytes) -> None:
-    """Raise TfConfigError if `data` is meant as a TF_CONFIG, and not as the JSON of a message."""
-    start = data[:65536].replace(b"\0", b"")  # All that is looked for is ASCII, in any encoding.
-    if not re.match(rb"""[\xbb-\xff]{0,3}\s*(?:(?:export )?TF_CONFIG=)?(?:'\s*)?\{\s*\"""", start):
-        return
-    has_task = re.search(rb'"task"\s*:\s*\{\s*"(?:type|index)"', start)
-    # A ServerDef has a cluster too, which holds a list of objects under "job".
-    is_message = re.search(
-        rb'"job"\s*:\s*\[\s*\{|"(?:job_?[nN]ame|node|meta_?[gG]raphs)"\s*:', start
-    )
-    if not is_message and (has_task or re.search(rb'"cluster"\s*:', start)):
-        raise TfConfigError(
-            "this is a TF_CONFIG and no message; `tfwire cluster` reads it", data[:]
-        )
-
-
-_SAMPLE = 1 << 16
-
-
-def likely_cause(error: DecodeError, data: bytes) -> str:
-    """A hint for an error at an offset of `data`, or nothing."""
-    offset, head = error.offset or 0, data[:_SAMPLE]
-    rest = data[offset : offset + 4096]
-    if offset and rest.isspace() and rest.endswith(b"\n") and len(data) - offset <= 4:
-        return f"a newline was added after {offset} good bytes, as by `echo` or an editor"
-    if offset and rest and not any(rest):
-        return f"zero bytes follow {offset} good ones"
-    if head.count(b"\r\n") == head.count(b"\n") > 2:
-        return "each 0x0a has a 0x0d before it, so its line ends were converted as if it were text"
-    if b"\xef\xbf\xbd" in head or (len(head) > 256 and _is_recoded(head)):
-        return "it was probably passed through a text decoder"
-    is_outermost = error.path and "." not in error.path and not error.subject
-    return "the input looks cut off" if is_outermost and "short)" in error.reason else ""
-
-
-def _is_recoded(head: bytes) -> bool:
-    """Whether the high bytes are all Latin-1 written as UTF-8, which long lengths never are."""
-    leads = head.count(0xC2) + head.count(0xC3)
-    return leads > 2 and abs(2 * leads - len(head.translate(None, bytes(range(128))))) <= 1
-
-
-def damage_without_type(data: bytes) -> DecodeError | None:
-    """What is wrong with bytes of no known type, if anything."""
-    try:
-        for _ in scan(data):
-            pass
-    except DecodeError as error:
-        error.context = "this is not a whole protobuf message, and its type cannot be told"
-        advice = "name it with --type, or see the bytes with `tfwire dump`"
-        cut = "it may be cut off" if "short)" in error.reason else ""
-        error.hint = "; ".join(filter(None, (likely_cause(error, data) or cut, advice)))
-        return error
-    return None

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
+from io import BytesIO
+from typing import Any
 
 from ..errors import DecodeError
 from ..wire import check_size
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from .source import HEAD, Reader
 
 GZIP_MAGIC = b"\x1f\x8b"
 
@@ -18,22 +18,33 @@ _PIECE = 1 << 20
 _HELD_UNCOUNTED = 16 << 20
 
 
-def _pieces(data: bytes) -> Iterator[bytes]:
+def _zlib() -> Any:
     try:
         import zlib
     except ImportError:
         raise DecodeError("the input is compressed, and this Python has no zlib") from None
-    stream = None
+    return zlib
+
+
+def deflater(compression: str) -> Any:
+    """A `zlib` compressor that writes "gzip" or "zlib"."""
+    zlib = _zlib()
+    return zlib.compressobj(wbits=zlib.MAX_WBITS | (16 if compression == "gzip" else 0))
+
+
+def _pieces(source: Reader) -> Iterator[bytes]:
+    zlib, stream, size = _zlib(), None, 0
     try:
-        for start in range(0, len(data), _STEP):
-            block = data[start : start + _STEP]
+        while block := source.read(_STEP):
+            size += len(block)
             while block or (stream and not stream.eof):
                 if stream is None or stream.eof:  # A gzip file may have several members.
                     stream = zlib.decompressobj(zlib.MAX_WBITS | 32)
                 piece = stream.decompress(block, _PIECE)
                 block = stream.unused_data if stream.eof else stream.unconsumed_tail
-                yield piece
-                if not (piece or block):
+                if piece:
+                    yield piece
+                elif not block:
                     break
     except zlib.error as error:
         detail = str(error).rpartition(": ")[2]
@@ -41,15 +52,30 @@ def _pieces(data: bytes) -> Iterator[bytes]:
             f"the compressed data is damaged, or not gzip or zlib ({detail})"
         ) from None
     if stream is None or not stream.eof:
-        raise DecodeError(f"the compressed data is cut off after {len(data)} bytes")
+        raise DecodeError(f"the compressed data is cut off after {size} bytes")
+
+
+class Inflating:
+    """A stream of what `source` holds. It ends early at any `damage`, which it then keeps."""
+
+    def __init__(self, source: Reader) -> None:
+        self.damage: DecodeError | None = None
+        self._pieces = _pieces(source)
+        self._piece = BytesIO()
+
+    def read(self, size: int) -> bytes:
+        if data := self._piece.read(size):
+            return data
+        try:
+            self._piece = BytesIO(next(self._pieces, b""))
+        except DecodeError as error:
+            self.damage = error
+        return self._piece.read(size)
 
 
 def inflate_start(data: bytes) -> bytes:
     """The first of what `data` holds, or nothing if it is damaged: enough to tell what it is."""
-    try:
-        return next(_pieces(data))
-    except DecodeError:
-        return b""
+    return Inflating(BytesIO(data)).read(HEAD)
 
 
 def inflate(data: bytes, max_size: int) -> tuple[bytes, DecodeError | None]:
@@ -57,20 +83,19 @@ def inflate(data: bytes, max_size: int) -> tuple[bytes, DecodeError | None]:
 
     A large result is counted before it is kept, so a bomb is refused without filling memory.
     """
-    kept, size, damage = [], 0, None
+    kept, size, damage = BytesIO(), 0, None
     try:
-        for piece in _pieces(data):
+        for piece in _pieces(BytesIO(data)):
             size += len(piece)
             if size > max_size:
                 break
             if size <= _HELD_UNCOUNTED:
-                kept.append(piece)
+                kept.write(piece)
     except DecodeError as error:
         damage = error
     check_size(size, max_size, "the decompressed data")
     if size > _HELD_UNCOUNTED:
-        kept.clear()
+        kept = BytesIO()
         with suppress(DecodeError):
-            for piece in _pieces(data):
-                kept.append(piece)
-    return b"".join(kept), damage
+            kept.writelines(_pieces(BytesIO(data)))
+    return kept.getvalue(), damage

@@ -1,0 +1,86 @@
+"""The likely cause of an error in some bytes: what was done to them on their way here."""
+
+from __future__ import annotations
+
+from ..errors import DecodeError, count
+from ..wire import scan, skip_field
+from .detect import Judge, name_of
+from .fit import before_zeros, is_well_formed
+
+_SAMPLE = 1 << 16
+_LONGEST_HEADER = 64
+_FEWEST_BITS = 3  # Behind a header. A lone number or string would be found almost anywhere.
+
+
+def likely_cause(error: DecodeError, data: bytes, judge: Judge) -> str:
+    """A hint for an error at an offset of `data`, or nothing."""
+    offset, head = error.offset or 0, data[:_SAMPLE]
+    rest = data[offset : offset + 4096]
+    if offset and rest.isspace() and rest.endswith(b"\n") and len(data) - offset <= 4:
+        return f"a newline was added after {offset} good bytes, as by `echo` or an editor"
+    if (zeros := before_zeros(data)) < len(data) and (error.code != "cut" or offset >= zeros):
+        return (
+            f"zero bytes follow {zeros} good ones, to the end; "
+            "the download or the write probably stopped there"
+        )
+    if offset and rest and not any(rest):
+        return f"zero bytes follow {offset} good ones"
+    if messages := _between_newlines(head):
+        return f"{messages} whole messages seem to be separated by newlines, which is no framing"
+    if head.count(b"\r\n") == head.count(b"\n") > 2:
+        return "each 0x0a has a 0x0d before it, so its line ends were converted as if it were text"
+    if b"\xef\xbf\xbd" in head or (len(head) > 256 and _is_recoded(head)):
+        return "it was probably passed through a text decoder"
+    if not judge.weigh([data]).is_settled and (header := behind_header(data, judge)):
+        return header
+    is_outermost = error.path and "." not in error.path and not error.subject
+    return "the input looks cut off" if is_outermost and error.code == "cut" else ""
+
+
+def behind_header(data: bytes, judge: Judge) -> str:
+    """Words that say where a good message starts, if one does a few bytes in."""
+    for start in range(1, min(len(data), _LONGEST_HEADER + 1)):
+        if is_well_formed(data, start):
+            fit = judge.weigh([data[start : start + _SAMPLE]]).fit
+            if fit and fit.evidence >= _FEWEST_BITS and not fit.against:
+                return (
+                    f"a good {name_of(fit.cls)} starts at offset {start}, "
+                    f"behind {count(start, 'byte')} of some header"
+                )
+    return ""
+
+
+def _between_newlines(data: bytes) -> int:
+    """How many messages that start alike `data` holds with a line end after each, if several."""
+    at, found = 0, 0
+    try:
+        while at < len(data):
+            at = skip_field(data, at, len(data))
+            for ending in (b"\r\n", b"\n"):
+                if data[at : at + len(ending) + 1] in (ending, ending + data[:1]):
+                    at, found = at + len(ending), found + 1
+                    break
+    except DecodeError as error:
+        if not (len(data) == _SAMPLE and error.code == "cut"):
+            return 0
+    found += not data.endswith(b"\n")
+    return found if found > 1 else 0
+
+
+def _is_recoded(head: bytes) -> bool:
+    """Whether the high bytes are all Latin-1 written as UTF-8, which long lengths never are."""
+    leads = head.count(0xC2) + head.count(0xC3)
+    return leads > 2 and abs(2 * leads - len(head.translate(None, bytes(range(128))))) <= 1
+
+
+def damage_without_type(data: bytes, judge: Judge) -> DecodeError | None:
+    """What is wrong with bytes of no known type, if anything."""
+    try:
+        for _ in scan(data):
+            pass
+    except DecodeError as error:
+        error.context = "this is not a whole protobuf message, and its type cannot be told"
+        error.hint = likely_cause(error, data, judge) or "it may be cut off" * (error.code == "cut")
+        error.code = "type"
+        return error
+    return None

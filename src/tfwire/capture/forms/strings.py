@@ -1,0 +1,89 @@
+"""Bytes as strings: base64, and the escaped strings of Python, C and TensorFlow."""
+
+from __future__ import annotations
+
+import re
+from binascii import a2b_base64
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ...errors import DecodeError, error_in_text
+from ...text.literals import hide_escaped_quotes, unescape
+from . import Spelling
+from .lines import by_lines
+
+_NOT_BASE64 = re.compile(r"""[^A-Za-z0-9+/_=\s,"'-]""").search
+_QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
+_LONGEST_LABEL = 300
+
+
+def read_base64(text: str, max_size: int) -> Iterator[Spelling]:
+    """Either alphabet, with or without padding."""
+    # Any words are base64 too, and so is hex, but real base64 is never all hex digits.
+    start = text[:4096]
+    is_hex = len(text) > 16 and not re.search(r"[^\da-fA-F\s,]", start)
+    if is_hex or re.search(r"\w +\w", start) or _NOT_BASE64(text):
+        return
+    text = text.replace("-", "+").replace("_", "/").replace('"', "").replace("'", "")
+    # Padding belongs to the line before it, and ends what it pads.
+    text = re.sub(r"=(?=[^=\s])", "=\n", re.sub(r"\n[ \t]*=", "=", re.sub(r"\n\s*\n", "\n", text)))
+    lines = text.replace(",", " ").split()
+    apart = "," in text or any(line.endswith("=") for line in lines[:-1])
+    yield from by_lines(lines, _unbase64, apart=apart)
+
+
+def _unbase64(text: str) -> bytes:
+    # gRPC-Web's text mode pads each chunk of a stream, so padding may fall anywhere.
+    chunks = text.split("=")
+    if any(len(chunk) % 4 == 1 for chunk in chunks):
+        raise DecodeError(
+            "the base64 has a character too many or too few; it may have been cut off"
+        )
+    return b"".join(a2b_base64(chunk + "==") for chunk in chunks if chunk)
+
+
+def read_escaped(text: str, max_size: int) -> Iterator[Spelling]:
+    """Quoted strings with any short words around them, such as `tf.Tensor(b'...', shape=())`."""
+    has_prefix = re.match(r"""[^"']*\b[bB]["']""", text)
+    if "\\" not in text and not has_prefix:
+        return
+    is_bare = text.lstrip().startswith("\\")
+    text = hide_escaped_quotes(text)
+
+    def convert(body: str, start: int = 0) -> bytes:
+        try:
+            return unescape(body)
+        except DecodeError as error:
+            raise error_in_text(error.reason, text, start) from None
+
+    if is_bare or not ('"' in text or "'" in text):
+        yield Spelling([convert("".join(line.strip() for line in text.split("\n")))])
+        return
+    strings = list(_QUOTED.finditer(text))
+    # Beside Python's bytes, a plain string is a label, such as a key or a dtype.
+    strings = [s for s in strings if text[s.start() - 1 : s.start()] in ("b", "B")] or strings
+    if not strings:
+        raise error_in_text("the string does not end on its line", text, len(text.rstrip()))
+    before, after = text[: strings[0].start()].strip(), text[strings[-1].end() :].strip()
+    if len(after) > _LONGEST_LABEL or len(before) > _LONGEST_LABEL or "{" in before[:-2]:
+        return
+    if re.search(r"""\b[bB]["']""", after):
+        raise error_in_text("the string does not end on its line", text, len(text.rstrip()))
+    gaps = [text[a.end() : b.start()].removesuffix("b").strip() for a, b in pairwise(strings)]
+    if any(len(gap) > _LONGEST_LABEL for gap in gaps):
+        return
+    if any("..." in gap for gap in [*gaps, after]):
+        raise DecodeError("the paste is cut off: what printed it left out a part", code="cut")
+    # Adjoining strings are one, but TensorFlow parts a tensor's elements with spaces alone.
+    is_list = re.search(r"\[\s*[bB]?$", before)
+    groups = [[convert(strings[0][0][1:-1], strings[0].start())]]
+    for gap, string in zip(gaps, strings[1:], strict=True):
+        if is_list or gap.strip("+\\ \t\nB"):
+            groups.append([])
+        groups[-1].append(convert(string[0][1:-1], string.start()))
+    if len(groups) < len(strings) and has_prefix and not (any(gaps) or before[:-1]):
+        # With no brackets around them, they may as well be what a loop printed.
+        yield Spelling(groups[0], "split", is_favoured=True)
+        yield Spelling([b"".join(groups[0])], "join")
+    else:
+        yield Spelling([b"".join(parts) for parts in groups])

@@ -1,0 +1,142 @@
+"""Recognising text format, JSON and TF_CONFIG: the forms that name their fields."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from json import detect_encoding
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..errors import DecodeError
+from .detect import Judge, Types, UnknownTypeError, name_of
+from .forms import Spelling
+from .payload import Payload
+from .reading import FIT, NONSENSE, WELL_FORMED, Reading
+from .source import HEAD, Source
+
+if TYPE_CHECKING:
+    from .transcript import Entry
+
+_OPENING = re.compile(
+    r"""(?P<json>\{\s*(?:"|\}|$))
+    | (?![0-9a-fA-F]{1,2}:[0-9a-fA-F]{1,2}:|[0-9a-fA-F]{7,}:)  # Not hex or a dump's offset, but
+      (?: [A-Za-z_]\w*\s*(?:[:{<]|\[\s*[{<])  # a field of the text format,
+      | \d+\s*[{<] | \d+:\s                  # or one by number,
+      | \[[\w./]+\]\s*(?::\s*)?[{<] | $ )    # or an Any, or nothing but comments.
+    """,
+    re.X,
+).match
+# Where a stream may be cut between two messages. Neither occurs inside one.
+_BOUNDARIES = {"text": rb"(?<=\n)# ---- message \d+ ----", "json": rb"(?:(?<=\}\n)|(?<=\}\r\n))\{"}
+_LOOKED_AHEAD = 256
+_NAMES = 8  # The evidence in a first name that is a field's: a paste inside it needs more.
+
+
+class Structured(NamedTuple):
+    """The `payloads` of text or JSON. If it has a fault there are none, and `reading` has that."""
+
+    reading: Reading
+    payloads: Iterator[Payload] | None = None
+    types: Types = ()
+    first: Payload = Payload(b"", 1)
+
+    @property
+    def form(self) -> str:
+        return self.reading.form
+
+
+def is_tf_config(head: bytes) -> bool:
+    """Whether `head` starts a TF_CONFIG, and not the JSON of a message."""
+    start = head.replace(b"\0", b"")  # All that is looked for is ASCII, in any encoding.
+    if not re.match(rb"""[\xbb-\xff]{0,3}\s*(?:(?:export )?TF_CONFIG=)?(?:'\s*)?\{\s*\"""", start):
+        return False
+    has_task = re.search(rb'"task"\s*:\s*\{\s*"(?:type|index)"', start)
+    # A ServerDef has a cluster too, which holds a list of objects under "job".
+    is_message = re.search(
+        rb'"job"\s*:\s*\[\s*\{|"(?:job_?[nN]ame|node|meta_?[gG]raphs)"\s*:', start
+    )
+    return bool(not is_message and (has_task or re.search(rb'"cluster"\s*:', start)))
+
+
+def _opens_as(head: bytes) -> str | None:
+    text = head.decode(detect_encoding(head), "ignore")
+    if re.match(r"""[^"'{]{0,1000}?\b(?:goo\.gle|go)/debug""", text):
+        return "text"
+    start = "\n".join(line.partition("#")[0] for line in text.splitlines()[:1024]).lstrip()
+    opening = _OPENING(start)
+    return opening and ("json" if opening["json"] else "text")
+
+
+def _pieces(source: Source, form: str, max_size: int) -> Iterator[bytes]:
+    """The input, cut between messages. A piece is only looked at, until the next is asked for."""
+    boundary = re.compile(_BOUNDARIES[form])
+    while piece := source.peek_to(boundary, max_size):
+        size = len(piece)
+        yield piece
+        del piece
+        source.skip(size)
+
+
+def read_structured(
+    source: Source, judge: Judge, form: str | None, max_size: int
+) -> Structured | None:
+    """The input as text or JSON, if it opens as that. Its first message is parsed to be sure."""
+    form = form or _opens_as(source.peek(HEAD))
+    if form not in _BOUNDARIES:
+        return None
+    from . import transcript
+
+    read = transcript.json_entries if form == "json" else transcript.text_entries
+    entries = read(_pieces(source, form, max_size), max_size)
+    reading = Reading(form, Spelling([]), is_telling=True)
+    types, ahead, first = judge.given, [], None
+    try:
+        for entry in islice(entries, _LOOKED_AHEAD):
+            ahead.append(entry)
+            if entry.first_name or entry.label:
+                break
+        first = next((entry for entry in reversed(ahead) if entry.parse), None)
+        if not first:
+            return (
+                Structured(reading, _payloads(iter(ahead), None, types), types) if ahead else None
+            )
+        parsed = (
+            transcript.read_entry(first, types, 1)
+            if types
+            else transcript.detect_entry(first, judge)
+        )
+    except DecodeError as error:
+        if first and types:
+            with suppress(DecodeError):
+                if other := transcript.detect_entry(first._replace(label=""), judge).parsed_as:
+                    error.hint = f"the whole of it fits {name_of(other)}"
+        if isinstance(error, UnknownTypeError):
+            error.context = "cannot tell the type"
+        is_known = not isinstance(error, UnknownTypeError) or bool(error.candidates)
+        if first and types:
+            is_known = any(transcript.has_field(cls, first.first_name) for cls in types)
+        quality = FIT if first and is_known else WELL_FORMED if types or not first else NONSENSE
+        return Structured(reading._replace(quality=quality, score=_NAMES, fault=error))
+    if not types and parsed.parsed_as:
+        method = judge.method_of(parsed.parsed_as)
+        types = [parsed.parsed_as, *(method[1:] if method else ())]
+    return Structured(
+        reading, _payloads(chain(ahead, entries), (first, parsed), types), types, parsed
+    )
+
+
+def _payloads(
+    entries: Iterator[Entry], known: tuple[Entry, Payload] | None, types: Types
+) -> Iterator[Payload]:
+    from .transcript import read_entry
+
+    number = 0
+    for entry in entries:
+        number += bool(entry.parse)
+        if known and entry is known[0]:
+            yield known[1]._replace(number=number)
+            known = None
+        else:
+            yield read_entry(entry, types, number)

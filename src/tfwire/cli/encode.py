@@ -1,0 +1,105 @@
+"""`tfwire encode`."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from binascii import b2a_base64
+from collections.abc import Iterator
+from contextlib import nullcontext
+from itertools import chain, islice
+from typing import BinaryIO
+
+from .._encode import encode
+from ..capture import FRAMINGS, Capture, Frame, write_frames
+from ..errors import DecodeError
+from .arguments import add_file, add_flag, add_reading
+from .destination import replacing
+from .inputs import opened, say_how_it_was_read
+from .output import UsageError, note, write_bytes
+
+SUMMARY = "turn text format, JSON, a paste or a TF_CONFIG into bytes"
+EXAMPLES = [
+    "echo 'gpu_options { allow_growth: true }' | tfwire encode --type ConfigProto --to hex",
+    "tfwire encode tf_config.json --type ClusterDef -o cluster.pb",
+]
+
+_BLOCK = 3 << 16  # A multiple of 3, which base64 needs no padding for.
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_file(parser)
+    add_reading(parser, framing=False)
+    add = parser.add_argument
+    text = f"how to frame the output: {', '.join(FRAMINGS)}"
+    add("--framing", dest="into", metavar="F", choices=FRAMINGS, type=str.lower, help=text)
+    text = "the output's form (default: binary)"
+    add("--to", choices=("binary", "hex", "base64"), default="binary", help=text)
+    add("-o", "--output", metavar="OUT", help="write here, whole or not at all")
+    add_flag(parser, "--force", "use --type even if another type fits better")
+
+
+class _Spelt:
+    """Writes bytes to `stream` as they come: as they are, or as one line of hex or base64."""
+
+    def __init__(self, stream: BinaryIO, form: str) -> None:
+        self.stream, self.form, self.left_over = stream, form, b""
+
+    def write(self, data: bytes) -> None:
+        if self.form == "binary":
+            write_bytes(self.stream, data)
+            return
+        for start in range(0, len(data), _BLOCK):
+            block = self.left_over + data[start : start + _BLOCK]
+            whole = len(block) - len(block) % 3
+            self._spell(block[:whole])
+            self.left_over = block[whole:]
+
+    def finish(self) -> None:
+        if self.form != "binary":
+            self._spell(self.left_over)
+            write_bytes(self.stream, b"\n")
+
+    def _spell(self, data: bytes) -> None:
+        spelt = data.hex().encode() if self.form == "hex" else b2a_base64(data, newline=False)
+        write_bytes(self.stream, spelt)
+
+
+def run(args: Namespace) -> int:
+    to_standard_output = args.output in (None, "-")
+    if args.to == "binary" and to_standard_output and sys.stdout.isatty():
+        raise UsageError("binary would garble the terminal; use -o FILE, --to hex or --to base64")
+    with opened(args) as capture:
+        frames = _frames(capture, args.type)
+        if args.into in (None, "none"):
+            ahead = list(islice((each for each in frames if not each.trailer), 2))
+            if len(ahead) != 1:
+                reason = "there are several messages" if ahead else "there is no message"
+                raise DecodeError(reason, code="unframed")
+        else:
+            ahead = list(islice(frames, 1))  # Bad input is refused before the output is touched.
+        with nullcontext(sys.stdout.buffer) if to_standard_output else replacing(args.output) as to:
+            out = _Spelt(to, args.to)
+            if args.into in (None, "none"):
+                out.write(ahead[0].data)
+            else:
+                write_frames(out, chain(ahead, frames), args.into)
+            out.finish()
+    return 0
+
+
+def _frames(capture: Capture, type_name: str | None) -> Iterator[Frame]:
+    if (text := capture.recognition.tf_config) is not None:
+        from ..cluster import from_tf_config
+
+        m = from_tf_config(text).to_message(capture.recognition.types)
+        if not type_name:
+            note("read as a TF_CONFIG, and written as tensorflow.ClusterDef")
+        yield Frame(encode(m), 0)
+        return
+    is_said = False
+    for frame in capture.frames():
+        if not (is_said or frame.trailer):
+            say_how_it_was_read(capture, capture.message_type)
+            is_said = True
+        yield frame

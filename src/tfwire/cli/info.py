@@ -1,0 +1,30 @@
+"""`tfwire info`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from .arguments import add_file, add_flag, add_reading
+from .inputs import opened
+from .output import write, write_json
+
+SUMMARY = "say what a file is, and summarise it"
+EXAMPLES = ["tfwire info my_model/"]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_file(parser)
+    add_reading(parser)
+    add_flag(parser, "--json", "print JSON")
+
+
+def run(args: Namespace) -> int:
+    from ..info import format_summary, summarize
+
+    with opened(args) as capture:
+        facts = summarize(capture)
+    if args.json:
+        write_json(facts)
+    else:
+        write(format_summary(facts))
+    return 0

@@ -1,0 +1,60 @@
+"""Opening a command's input."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from .._message import Message
+from ..capture import Capture
+from ..capture.detect import Judge, name_of
+from ..capture.source import FilePath
+from ..errors import DecodeError
+from .output import UsageError, note
+
+
+def standard_input() -> Any:
+    if sys.stdin is None:
+        raise UsageError("name a file: standard input is closed")
+    if sys.stdin.isatty():
+        note("reading standard input; paste, then press Ctrl-D")
+    return sys.stdin.buffer
+
+
+@contextmanager
+def opened(args: Namespace) -> Iterator[Capture]:
+    """The capture that the arguments name. An error from it says which file it is in."""
+    try:
+        Judge(args.type)
+    except ValueError as error:
+        raise UsageError(f"--type: {error}") from None
+    try:
+        with Capture(
+            standard_input() if args.file == "-" else FilePath(args.file),
+            args.type,
+            form=args.form,
+            framing=getattr(args, "framing", None),
+            lines=args.lines,
+            force=getattr(args, "force", False),
+            max_size=args.max_size,
+        ) as capture:
+            try:
+                yield capture
+            finally:
+                for trailer in capture.trailers:
+                    note(f"gRPC-Web trailer: {' '.join(trailer.decode('latin-1').split())}")
+            if capture.doubt:
+                note(f"{capture.doubt}; is that the right --type?")
+    except DecodeError as error:
+        if args.file != "-":
+            error.context = f"{args.file}: {error.context}".removesuffix(": ")
+        raise
+
+
+def say_how_it_was_read(capture: Capture, cls: type[Message]) -> None:
+    """Name whatever was recognised and not given."""
+    if capture.is_guess or capture.wrapping not in ("binary", "text", "json"):
+        note(f"read as {name_of(cls)} ({capture.wrapping})")

@@ -1,0 +1,71 @@
+"""`tfwire trace`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from ..capture.source import Source
+from .arguments import add_file, add_flag
+from .inputs import standard_input
+from .output import UsageError, highlight, note, write, write_json
+
+SUMMARY = "find the source line that made a node, or caused an error"
+EXAMPLES = [
+    "tfwire trace my_model/ --error error.txt --source src/",
+    "tfwire trace graph.pb dense/MatMul --debug-info debug.pb",
+]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_file(parser, "MODEL")
+    add = parser.add_argument
+    text = "node, node@function or a tensor's name; all nodes if left out"
+    add("more", metavar="NODE", nargs="*", help=text)
+    add("--error", metavar="FILE", help="an error or log to trace, or - to paste one")
+    add("--debug-info", metavar="FILE", help="debug info that is not with the model")
+    add("--source", metavar="DIR", help="show source text from under this folder")
+    add_flag(parser, "--all-frames", "show the frames of TensorFlow and other packages too")
+    add_flag(parser, "--json", "print JSON")
+
+
+def run(args: Namespace) -> int:
+    from ..trace import Sources, TraceError, format_locations, format_traces, load
+    from ..trace.report import MARK
+
+    if [args.file, args.error, args.debug_info].count("-") > 1:
+        raise UsageError("only one of MODEL, --error and --debug-info can be standard input")
+    model, debug_info = (standard_input() if x == "-" else x for x in (args.file, args.debug_info))
+    tracer = load(model, debug_info, max_size=args.max_size)
+    if args.debug_info and not tracer.belong_together():
+        note("few of the debug info's nodes are in the model; it may be another model's")
+    sources = Sources(args.source, tracer.files) if args.source else None
+    listing = not (args.more or args.error)
+    traces = list(tracer.trace_all()) if listing else []
+    if listing and not traces:
+        raise TraceError("no node of the model is in the debug info; do the two belong together?")
+    if args.error:
+        traces += tracer.trace_error(_read_text(args.error, args.max_size))
+    failures = []
+    for name in args.more:
+        try:
+            traces += tracer.trace(name)
+        except TraceError as error:
+            failures.append(str(error))
+    if traces and args.json:
+        write_json([each.to_json() for each in traces])
+    elif listing:
+        write("".join(format_locations(traces, sources=sources)))
+    else:
+        write(highlight(format_traces(traces, all_frames=args.all_frames, sources=sources), MARK))
+    for failure in failures:
+        note(failure)
+    return int(bool(failures))
+
+
+def _read_text(path: str, max_size: int) -> str:
+    from .._formats.reading import as_text
+
+    if path == "-":
+        return as_text(Source(standard_input()).whole(max_size), max_size)
+    with open(path, "rb") as file:
+        return as_text(Source(file).whole(max_size), max_size)
