@@ -16,9 +16,9 @@ from tfwire.capture import Capture
 
 from . import chart, features, processes, report, turns, workloads
 from .runtimes import RUNTIMES
-from .worker import Runner
+from .worker import JOBS, Runner
 
-SECTIONS = ["core", "formats", "process", "wide", "features"]
+SECTIONS = ["core", "graphs", "weights", "formats", "process", "wide", "features"]
 BINARY = ["decode", "encode", "read"]
 FORMATS = ["print text", "parse text", "print JSON", "parse JSON"]
 PEERS = ["protobuf", "protobuf-py", "betterproto2", "pure-protobuf"]
@@ -44,7 +44,7 @@ def parse_arguments():
     add(
         "--profile", metavar="WORKLOAD", nargs="?", const="", help="profile one workload, or --file"
     )
-    add("--operation", choices=BINARY + FORMATS, default="decode", help="what to profile")
+    add("--operation", choices=BINARY + JOBS + FORMATS, default="decode", help="what to profile")
     args = parser.parse_args()
     if unknown := set(args.sections) - set(SECTIONS):
         parser.error(f"no section is called {', '.join(unknown)}")
@@ -88,9 +88,19 @@ def measure(args):
     google = ["tfwire", "upb", "google-pure"]
     sections = {
         "core": lambda: turns.compare("core", core, BINARY, RUNTIMES, settings),
+        "graphs": lambda: turns.compare(
+            "graphs", workloads.models(), ["decode", *JOBS], google, settings
+        ),
+        "weights": lambda: turns.compare(
+            "weights",
+            workloads.weights(settings.frozen_size // 8),
+            ["edit, encode"],
+            google[:2],
+            settings,
+        ),
         "formats": lambda: turns.compare("formats", model, FORMATS, google[:2], settings),
         "process": lambda: processes.compare(settings),
-        "wide": lambda: turns.compare("wide", workloads.wide(), BINARY[:2], google, settings),
+        "wide": lambda: turns.compare("wide", workloads.wide(), BINARY, google, settings),
         "features": lambda: features.measure(settings),
     }
     for name in args.sections or SECTIONS:

@@ -76,7 +76,8 @@ def compare(settings):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         frozen, cluster = folder / "frozen.pb", DATA / "cluster/small.cluster_def.pb"
-        write_frozen_graph(frozen, settings.frozen_size)
+        with open(frozen, "wb") as file:
+            write_frozen_graph(file, settings.frozen_size)
         model = MODEL / "saved_model.pb", MODEL / "debug/saved_model_debug_info.pb"
         parse_model = UPB_MODEL, "/saved_model.proto", *model
         node = "mobilenetv2_1.00_224/block_11_depthwise_relu/Relu6"

@@ -14,6 +14,7 @@ from typing import Annotated
 
 import tfwire
 
+from . import jobs
 from .workloads import DATA
 
 SCHEMA = DATA / "tensorflow-2.21.desc"
@@ -56,7 +57,7 @@ def read_by_listing(m):
                 read_by_listing(value)
         elif hasattr(value, "items"):
             for _, each in value.items():
-                if not isinstance(each, (str, int)):
+                if hasattr(each, "ListFields"):
                     read_by_listing(each)
         else:
             for each in value:
@@ -64,9 +65,19 @@ def read_by_listing(m):
                     read_by_listing(each)
 
 
+def _built(m, cls):
+    read_by_attribute(m, cls, False)
+    return m
+
+
 def ours(cls):
-    return {
-        "decode": lambda data: tfwire.decode(data, cls),
+    def decode(data):
+        return tfwire.decode(data, cls)
+
+    return jobs.operations(decode, tfwire.encode, jobs.our_member) | {
+        "decode": decode,
+        # Writing back bytes that were never read is no encoding, so "encode" starts from this.
+        "build": lambda data: _built(decode(data), cls),
         "encode": tfwire.encode,
         "read": lambda data: read_by_attribute(tfwire.decode(data, cls), cls, False),
         "print text": tfwire.text.encode,
@@ -97,15 +108,17 @@ def google(backend, cls):
     theirs = message_factory.GetMessageClass(
         pool.FindMessageTypeByName(tfwire.describe(cls).full_name)
     )
-    operations = {
+    operations = jobs.operations(
+        theirs.FromString, theirs.SerializeToString, lambda attr: attr.WhichOneof("value")
+    ) | {
         "decode": lambda data: theirs.FromString(data),
+        "read": lambda data: read_by_attribute(theirs.FromString(data), cls, True),
+        "read, listing": lambda data: read_by_listing(theirs.FromString(data)),
         "encode": theirs.SerializeToString,
     }
     if backend != "upb":
         return operations
     return operations | {
-        "read": lambda data: read_by_attribute(theirs.FromString(data), cls, True),
-        "read, listing": lambda data: read_by_listing(theirs.FromString(data)),
         "print text": text_format.MessageToString,
         "parse text": lambda text: text_format.Parse(text, theirs()),
         "print JSON": lambda m: json_format.MessageToJson(m, indent=None),

@@ -16,9 +16,10 @@ def compare(section, workloads, operations, runtimes, settings):
             for operation in operations:
                 players = {name: workers[name] for name in able if operation in able[name]}
                 samples = _take_turns(players, operation, settings)
-                if operation == "read" and "upb" in players:
-                    listing = _take_turns({"upb": players["upb"]}, "read, listing", settings)
-                    samples["upb"] = min(samples["upb"], listing["upb"], key=sorted)
+                if operation == "read":
+                    google = {n: w for n, w in players.items() if "read, listing" in able[n]}
+                    for name, listing in _take_turns(google, "read, listing", settings).items():
+                        samples[name] = min(samples[name], listing, key=sorted)
                 for name, seconds in samples.items():
                     row = Row(section, workload, operation, name, seconds, size=len(data))
                     if operation == "decode" and settings.memory and section != "wide":

@@ -11,15 +11,21 @@ import tfwire
 
 from .runtimes import RUNTIMES
 
+JOBS = ["list nodes", "edit, encode", "read attrs"]
 SPELLINGS = {"text": tfwire.text, "JSON": tfwire.json}
 
 
 def timed(call, argument, times):
-    """Seconds a call. Collecting and freeing what it made are part of its cost."""
+    """Seconds a call. Collecting and freeing what it made are part of its cost.
+
+    The young objects are swept while the result is alive, as they would be in a program that went
+    on to use it. So no runtime gains by putting that sweep off.
+    """
     gc.collect()
     start = time.perf_counter()
     for _ in range(times):
         kept = [call(argument)]
+    gc.collect(1)
     del kept
     return (time.perf_counter() - start) / times
 
@@ -51,7 +57,13 @@ class Runner:
         verb, _, spelling = operation.partition(" ")
         self.call, self.argument = self.operations[operation], self.data
         if verb in ("encode", "print"):
-            self.argument = self.operations["decode"](self.data)
+            self.argument = self.operations.get("build", self.operations["decode"])(self.data)
+        if operation in JOBS:
+            ours, theirs = RUNTIMES["tfwire"](self.cls)[operation](self.data), self.call(self.data)
+            if isinstance(ours, bytes):
+                ours, theirs = (tfwire.decode(each, self.cls) for each in (ours, theirs))
+            if ours != theirs:
+                raise NotImplementedError("its output is wrong")
         if verb == "parse":
             self.argument = SPELLINGS[spelling].encode(tfwire.decode(self.data, self.cls))
             self.check(self.call(self.argument))

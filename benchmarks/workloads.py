@@ -1,6 +1,7 @@
 """The inputs. The core eight are TensorFlow's own output, or are cut from it."""
 
 import gzip
+import io
 import random
 from pathlib import Path
 
@@ -44,6 +45,22 @@ def core():
     }
 
 
+def models():
+    """SavedModels small and large, from two versions of TensorFlow."""
+    return {
+        "28 KB model": (tf.SavedModel, _read("tiny/saved_model.pb")),
+        "28 KB model of TF 2.4": (tf.SavedModel, _read("legacy/tf2.4.4/saved_model.pb")),
+        "31 KB Keras model": (tf.SavedModel, _read("faults/trace/keras_layer/saved_model.pb")),
+        "MobileNetV2": (tf.SavedModel, _read("mobilenetv2/saved_model.pb")),
+    }
+
+
+def weights(size):
+    stream = io.BytesIO()
+    write_frozen_graph(stream, size)
+    return {f"{size >> 20} MB of weights": (tf.GraphDef, stream.getvalue())}
+
+
 def _encoded(m):
     return type(m), tfwire.encode(m)
 
@@ -79,16 +96,15 @@ def wide(scale=1):
     }
 
 
-def write_frozen_graph(path, size):
+def write_frozen_graph(file, size):
     """MobileNetV2's optimised nodes, filled up to `size` bytes with constants of 4 KB to 8 MB."""
     rng = random.Random(1)
     nodes = tfwire.decode(_read("graphs/mobilenetv2_grappler.pb.gz"), tf.GraphDef).node
     noise = rng.randbytes(8 << 20)
-    with open(path, "wb") as file:
-        for index, node in enumerate(nodes, 1):
-            file.write(tfwire.encode(tf.GraphDef(node=[node])))
-            while file.tell() < size * index // len(nodes):
-                content = noise[: min(4096 << rng.randrange(12), size - file.tell())]
-                value = tf.AttrValue(tensor=tf.TensorProto(dtype=1, tensor_content=content))
-                const = tf.NodeDef(name=f"weights_{file.tell()}", op="Const", attr={"value": value})
-                file.write(tfwire.encode(tf.GraphDef(node=[const])))
+    for index, node in enumerate(nodes, 1):
+        file.write(tfwire.encode(tf.GraphDef(node=[node])))
+        while file.tell() < size * index // len(nodes):
+            content = noise[: min(4096 << rng.randrange(12), size - file.tell())]
+            value = tf.AttrValue(tensor=tf.TensorProto(dtype=1, tensor_content=content))
+            const = tf.NodeDef(name=f"weights_{file.tell()}", op="Const", attr={"value": value})
+            file.write(tfwire.encode(tf.GraphDef(node=[const])))

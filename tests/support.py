@@ -15,6 +15,8 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 import tfwire
 from tfwire import cli, wire
+from tfwire._core.decode import loop
+from tfwire._core.decode.plan import full_plan
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -87,6 +89,31 @@ def assert_same_values(ours, theirs):
             else:
                 assert a == b or (a != a and b != b), field
                 assert isinstance(a, type(b)), field
+
+
+def _read_as(data, cls, depth, direct, passed):
+    m = cls()
+    loop.read(vars(m), full_plan(cls, direct), data, 0, len(data), depth, passed)
+    return m
+
+
+def at_once(data, cls, depth=100):
+    """By the general loop alone: no direct path, and nothing waits."""
+    return _read_as(data, cls, depth, False, None)
+
+
+def on_demand(data, cls, depth=100):
+    """As `decode` reads a large input, however small this one is."""
+    return _read_as(data, cls, depth, True, {})
+
+
+def outcome(call):
+    """Bytes, so that -0.0 and a NaN's bits count, and the repr, so that types do."""
+    try:
+        m = call()
+    except tfwire.DecodeError as error:
+        return str(error), error.path, error.offset
+    return tfwire.encode(m, deterministic=True), repr(m)
 
 
 def delimited(number, payload):

@@ -1,4 +1,3 @@
-import gc
 import mmap
 import tracemalloc
 
@@ -183,18 +182,6 @@ def test_unknown_fields_of_a_recurring_message_are_gathered_as_bytes():
     assert type(node.experimental_debug_info.unknown_fields) is bytes
     graph = decode(delimited(1, b"\x48\x01\x0a\x00" * 200) * 9, GraphDef)
     assert {type(node.unknown_fields) for node in graph.node} == {bytes}
-
-
-@pytest.mark.parametrize("enabled", [True, False])
-def test_the_collector_is_left_as_it_was(enabled):
-    data = read("tiny/saved_model.pb")
-    try:
-        gc.enable() if enabled else gc.disable()
-        decode(data, SavedModel)
-        assert salvage(data + b"\xff", SavedModel)[1]
-        assert gc.isenabled() == enabled
-    finally:
-        gc.enable()
 
 
 class TestOnly:

@@ -13,14 +13,14 @@ from tests.support import DATA, ROOT, delimited
 
 SOURCE = ROOT / "src" / "tfwire"
 CLUSTER = DATA / "cluster/small.cluster_def.pb"
-CORE_FOLDERS = ["_decode", "_encode", "tf"]
+CORE = ["__init__.py", "errors.py", "wire.py", "_core"]
 LAYERS = [
     "errors",
     "wire",
-    "_collector _kinds _descriptor _message _ascii_shape",
-    "_decode _encode _reflect _registry",
+    "_core",
     "_formats text json",
     "tf",
+    "tensor example schema",
     "capture",
     "trace cluster info",
     "__init__ cli __main__",
@@ -68,7 +68,7 @@ def test_imports_point_only_downward_and_stay_in_the_standard_library():
 def test_import_loads_only_the_codec():
     loaded = output("import tfwire; print(*sys.modules)", SOURCE.parent).split()
     ours = {name.split(".")[1] for name in loaded if name.startswith("tfwire.")}
-    assert ours == set(" ".join(LAYERS[:4]).split())
+    assert ours == set(" ".join(LAYERS[:3]).split())
     code = "from tfwire.tf import ClusterDef; print(*(m for m in sys.modules if '.tf.' in m))"
     assert output(code, SOURCE.parent).split() == ["tfwire.tf.jobs"]
 
@@ -99,13 +99,11 @@ assert main(["trace", sys.argv[2], "Gather"]) == 0 and "tfwire" not in sys.modul
 def test_the_core_works_with_the_rest_deleted(tmp_path, messages):
     package = tmp_path / "tfwire"
     copy_source(package)
-    for path in [*package.iterdir(), *(package / "tf").iterdir()]:
-        if path.is_dir() and path.name not in CORE_FOLDERS[: 3 if messages else 2]:
-            shutil.rmtree(path)
-        elif path.name in ("__main__.py",) or (
-            path.parent.name == "tf" and path.name not in ("__init__.py", messages)
-        ):
-            path.unlink(missing_ok=True)
+    kept = [package / name for name in CORE]
+    kept += [package / "tf" / name for name in ("", "__init__.py", messages)] if messages else []
+    for path in [*(package / "tf").iterdir(), *package.iterdir()]:
+        if path not in kept:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
     code = """
 import tfwire
 @tfwire.message("my.Note")

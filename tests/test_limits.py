@@ -99,10 +99,13 @@ def test_the_worst_memory_an_input_byte():
                 tfwire.decode(data, cls)
                 tracemalloc.start()
                 kept = tfwire.decode(data, cls)
+                for each in getattr(kept, field.attribute):
+                    for inner in tfwire.describe(each).fields:
+                        getattr(each, inner.attribute)
                 worst = max(worst, tracemalloc.get_traced_memory()[1] / len(data))
                 tracemalloc.stop()
                 assert len(getattr(kept, field.attribute)) == 500
-    assert 350 < worst < 500
+    assert 350 < worst < 600
 
 
 @pytest.mark.parametrize("form", ["binary", "gzip", "text", "json"])

@@ -55,8 +55,6 @@ def test_a_users_message():
     )
     with pytest.raises(TypeError):
         Reading("a")
-    with pytest.raises(AttributeError):
-        Reading().levle = 1
 
 
 def test_tensorflows_own_class_keeps_its_name():

@@ -1,7 +1,6 @@
 """What must hold for every declared message, on random values and random damage."""
 
 import random
-from collections import defaultdict
 
 import pytest
 from google.protobuf import json_format, text_format
@@ -11,13 +10,13 @@ from hypothesis import strategies as st
 
 import tfwire
 from tests import all_types, generate
-from tests.support import POOL, assert_same_values, google
+from tests.support import POOL, assert_same_values, at_once, google, on_demand, outcome
 from tests.test_schema import ALL
-from tfwire import DecodeError, decode, encode, tf
-from tfwire._decode import loop as decode_loop
-from tfwire._decode.plan import full_plan, partial_plan
-from tfwire._encode import loop as encode_loop
-from tfwire._encode.plan import plan_for
+from tfwire import decode, encode, tf
+from tfwire._core.decode import loop as decode_loop
+from tfwire._core.decode.plan import partial_plan
+from tfwire._core.encode import loop as encode_loop
+from tfwire._core.encode.plan import plan_for
 from tfwire.capture.dump import dump
 
 HEART = [tf.ClusterDef, tf.JobDef, tf.NodeDef, tf.NodeDef.ExperimentalDebugInfo, tf.GraphDebugInfo]
@@ -30,28 +29,13 @@ def each_of(classes):
     return pytest.mark.parametrize("cls", classes, ids=lambda cls: tfwire.describe(cls).full_name)
 
 
-def by_general_loop(data, cls, depth=100):
-    m = cls()
-    decode_loop.read(m, full_plan(cls, False), data, 0, len(data), depth, None)
-    return m
-
-
-def outcome(call):
-    """Bytes, so that -0.0 and a NaN's bits count, and the repr, so that types do."""
-    try:
-        m = call()
-    except DecodeError as error:
-        return str(error), error.path, error.offset
-    return encode(m), repr(m)
-
-
 def check_round_trips(m):
     cls, data = type(m), encode(m)
     assert decode(data, cls) == m
-    assert encode_loop.write(m, plan_for(cls, False, False), 0, {}).encode("latin-1") == data
-    general = encode_loop.write(m, plan_for(cls, True, False), 0, {})
+    assert encode_loop.write(m, plan_for(cls, False, False), 0).encode("latin-1") == data
+    general = encode_loop.write(m, plan_for(cls, True, False), 0)
     assert general.encode("latin-1") == encode(m, deterministic=True)
-    assert outcome(lambda: by_general_loop(data, cls)) == outcome(lambda: decode(data, cls))
+    assert outcome(lambda: at_once(data, cls)) == outcome(lambda: decode(data, cls))
     for spelling in (tfwire.text, tfwire.json):
         assert encode(spelling.decode(spelling.encode(m), cls)) == data
 
@@ -89,10 +73,11 @@ def test_google_agrees_both_ways(cls, rng):
 def check_damaged(rng, cls):
     data = generate.damage_inside(rng, encode(generate.message(rng, cls, depth=2)))
     result = outcome(lambda: decode(data, cls))
-    assert result == outcome(lambda: by_general_loop(data, cls))
+    assert result == outcome(lambda: at_once(data, cls))
+    assert result == outcome(lambda: on_demand(data, cls))
     is_whole = len(result) == 2
     m, error = tfwire.salvage(data, cls)
-    assert (error is None) == is_whole and encode(m) is not None
+    assert (error is None) == is_whole and decode(encode(m), cls) == m
     assert any(line.damage for line in dump(data, cls)) != is_whole
     if cls not in EVERY_KIND:
         try:
@@ -119,23 +104,6 @@ def test_damage_at_length(cls, rng):
 
 
 @each_of(HEART + EVERY_KIND)
-@settings(max_examples=40)
-@given(seeds, st.integers(0, 5))
-def test_remembering_changes_nothing(cls, rng, depth):
-    """Repeats are copied from a model, with or without damage after them, at any depth limit."""
-    once = encode(generate.message(rng, cls, depth=3))
-    data = once * 9 + (generate.damage_inside(rng, once) if rng.random() < 0.3 else b"")
-
-    def remembering():
-        m, memo = cls(), defaultdict(dict)
-        decode_loop.read(m, full_plan(cls, True), data, 0, len(data), depth, memo)
-        decode_loop.finish(memo)
-        return m
-
-    assert outcome(remembering) == outcome(lambda: by_general_loop(data, cls, depth))
-
-
-@each_of(HEART + EVERY_KIND)
 @settings(max_examples=30)
 @given(seeds)
 def test_only_gives_part_of_the_whole(cls, rng):
@@ -144,7 +112,7 @@ def test_only_gives_part_of_the_whole(cls, rng):
     whole, paths = decode(data, cls), tuple(field.name for field in chosen)
     expected = cls(**{field.attribute: getattr(whole, field.attribute) for field in chosen})
     general = cls()
-    decode_loop.read(general, partial_plan(cls, paths, False), data, 0, len(data), 100, None)
+    decode_loop.read(vars(general), partial_plan(cls, paths, False), data, 0, len(data), 100, None)
     assert decode(data, cls, only=paths) == expected == general
 
 

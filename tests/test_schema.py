@@ -31,7 +31,7 @@ def test_declaration(cls):
     theirs = POOL.FindMessageTypeByName(ours.full_name)
     assert ours.full_name == f"{theirs.file.package}.{cls.__qualname__}"
     assert tfwire.message_type(ours.full_name) is cls
-    assert dataclasses.is_dataclass(cls) and not hasattr(cls(), "__dict__")
+    assert dataclasses.is_dataclass(cls) and vars(cls()) == {}
     assert cls.__doc__.endswith(".") and "\n" not in cls.__doc__
     assert {f.name: f.number for f in ours.fields} == {f.name: f.number for f in theirs.fields}
     for field in ours.fields:

@@ -7,11 +7,13 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from ._decode import decode, decoder
-from ._decode.salvage import salvage
-from ._descriptor import Descriptor, Field, describe
-from ._encode import encode
-from ._kinds import (
+from ._core.decode import decode, decoder
+from ._core.decode.salvage import salvage
+from ._core.encode import encode
+from ._core.reflect import clear_field, merge, set_field, validate, which_oneof
+from ._core.schema.declaring import field, mapping, message, repeated
+from ._core.schema.descriptor import Descriptor, Field, describe
+from ._core.schema.kinds import (
     BOOL,
     BYTES,
     DOUBLE,
@@ -29,9 +31,8 @@ from ._kinds import (
     UINT64,
     Kind,
 )
-from ._message import Message, field, mapping, message, repeated
-from ._reflect import clear_field, merge, set_field, validate, which_oneof
-from ._registry import message_type
+from ._core.schema.message import Message
+from ._core.schema.registry import message_type
 from .errors import DecodeError, EncodeError
 
 __version__ = "0.1.0"

@@ -38,6 +38,8 @@ MAX_FIELD_NUMBER = 2**29 - 1
 MAX_DEPTH = 100
 MAX_SIZE = 2**31 - 1
 
+MINUS_ONE = b"\xff" * 9 + b"\1"  # The longest varint, and a common one: an axis of unknown size.
+
 _UINT64 = 2**64 - 1
 _ONE_BYTE = [bytes((n,)) for n in range(128)]
 
@@ -61,7 +63,10 @@ def encode_varint(value: int) -> bytes:
 
 def decode_varint(data: Buffer, position: int = 0, end: int | None = None) -> tuple[int, int]:
     """`(value, next position)`. The value is unsigned; bits past the 64th are dropped."""
-    return _varint(data, position, len(data) if end is None else end, 10, "varint")
+    end = len(data) if end is None else end
+    if position + 10 <= end and data[position : position + 10] == MINUS_ONE:
+        return _UINT64, position + 10
+    return _varint(data, position, end, 10, "varint")
 
 
 def _varint(data: Buffer, position: int, end: int, longest: int, what: str) -> tuple[int, int]:

@@ -1,6 +1,6 @@
 """Long runs, apart from the default tests.
 
-python -m tests.fuzz wire|text|json|pasted|framing|tags [libFuzzer flags]   needs atheris
+python -m tests.fuzz wire|checker|text|json|pasted|framing|tags [libFuzzer flags]   needs atheris
 python -m tests.fuzz upb [COUNT]    damaged real messages: accept and refuse as upb does
 """
 

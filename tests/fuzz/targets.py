@@ -5,11 +5,11 @@ from contextlib import suppress
 from google.protobuf.message import DecodeError as GoogleError
 
 import tfwire
-from tests.support import BINARY, DATA, VECTORS, google, read, samples
+from tests.support import BINARY, DATA, VECTORS, at_once, google, on_demand, outcome, read, samples
 from tfwire import DecodeError, decode, encode, info, tf, trace
 from tfwire.capture import Capture, read_frames, salvage_frames
 from tfwire.capture.dump import dump
-from tfwire.cluster import from_tf_config
+from tfwire.cluster import from_spec, from_tf_config, to_spec
 
 TYPES = [tf.GraphDef, tf.NodeDef, tf.AttrValue, tf.TensorProto, tf.GraphDebugInfo, tf.ClusterDef]
 TYPES += [tf.GraphDebugInfo.StackTrace, tf.NodeDef.ExperimentalDebugInfo, tf.ServerDef, tf.JobDef]
@@ -34,6 +34,7 @@ def agree_with_upb(data, cls):
     except DecodeError:
         m = None
     assert (m is None) == (theirs is None), (cls, data.hex())
+    assert outcome(lambda: on_demand(data, cls)) == outcome(lambda: at_once(data, cls))
     return m
 
 
@@ -43,10 +44,16 @@ def wire(data):
     salvaged, error = tfwire.salvage(data, cls)
     assert (m is None) == (error is not None) == any(line.damage for line in list(dump(data, cls)))
     assert all(str(line).isprintable() for line in dump(data))
-    again = encode(salvaged)
+    again = encode(salvaged, deterministic=True)
     assert decode(again, cls) == salvaged
     for spelling in (tfwire.text, tfwire.json):
-        assert encode(spelling.decode(spelling.encode(salvaged), cls)) == again
+        assert encode(spelling.decode(spelling.encode(salvaged), cls), deterministic=True) == again
+
+
+def checker(data):
+    """Whatever waits is what the general loop builds, and any error is the same error."""
+    cls, data = _typed(data)
+    assert outcome(lambda: on_demand(data * 2, cls)) == outcome(lambda: at_once(data * 2, cls))
 
 
 def _spelt(spelling, data):
@@ -67,7 +74,8 @@ def json(data):
     _spelt(tfwire.json, data)
     with suppress(DecodeError):
         cluster = from_tf_config(data[1:])
-        assert cluster.table() and cluster.to_tf_config() and cluster.problems() is not None
+        assert "".join([cluster.table(), *cluster.problems()]).replace("\n", "").isprintable()
+        assert to_spec(from_spec(cluster.to_tf_config()["cluster"])) == to_spec(cluster.cluster_def)
 
 
 def pasted(data):
@@ -144,4 +152,4 @@ def seeds(target):
     return [bytes((TYPES.index(cls),)) + data for cls, data in pairs]
 
 
-TARGETS = {each.__name__: each for each in (wire, text, json, pasted, framing, tags)}
+TARGETS = {each.__name__: each for each in (wire, checker, text, json, pasted, framing, tags)}

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 import struct
 
-from .._descriptor import Field
-from .._kinds import Float
+from .._core.schema.descriptor import Field
+from .._core.schema.kinds import Float
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

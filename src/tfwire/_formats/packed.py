@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from .._decode import decode
-from .._descriptor import Field
-from .._encode import encode
-from .._registry import find_exact
+from .._core.decode import decode
+from .._core.encode import encode
+from .._core.schema.descriptor import Field
+from .._core.schema.registry import find_exact
 from ..errors import DecodeError
 from ..wire import MAX_DEPTH
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypeAlias
 
-    from .._message import Message
+    from .._core.schema.message import Message
 
     Show: TypeAlias = Callable[[Any], str]
     Row: TypeAlias = tuple[Field, str, Show]

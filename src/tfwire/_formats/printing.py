@@ -5,12 +5,12 @@ A printer only notices that a value is wrong. `encode` holds the rules, and give
 
 from __future__ import annotations
 
-from .._descriptor import Descriptor, Field
-from .._encode import encode
-from .._encode.loop import checked_unknown
-from .._kinds import BYTES, Enum, Integer, Kind, String
+from .._core.encode import encode
+from .._core.encode.loop import checked_unknown
+from .._core.schema.descriptor import Descriptor, Field, Shapes
+from .._core.schema.kinds import BYTES, Enum, Integer, Kind, String
 from ..errors import TOO_DEEP_FOR_STACK, EncodeError
-from ..wire import LEN, MAX_DEPTH, VARINT, decode_varint
+from ..wire import MAX_DEPTH, VARINT, decode_varint
 from .packed import ANY
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypeAlias
 
-    from .._message import Message
+    from .._core.schema.message import Message
 
     Show: TypeAlias = Callable[[Any], str]
     Row: TypeAlias = tuple[Field, str, Show]
@@ -68,9 +68,7 @@ class Layout:
     def __init__(self, descriptor: Descriptor, row: Callable[[Field], Row]) -> None:
         self.cls = descriptor.cls
         self.is_any = descriptor.full_name == ANY
-        self.rows = [
-            (f.attribute, f.default(), f.empty_type, f.oneof, row(f)) for f in descriptor.fields
-        ]
+        self.shapes = Shapes(descriptor, lambda found: [row(f) for f, _ in found if f])
 
     def set_fields(self, m: Any, depth: int) -> list[tuple[Row, Any]]:
         """The row and value of each field to print. Containers are checked; scalars are not."""
@@ -78,31 +76,17 @@ class Layout:
             raise EncodeError("wrong class")
         if MAX_DEPTH <= depth < MAX_DEPTH + 2:
             encode(m)  # Stops a cycle before it is printed many more times.
-        found = []
-        chosen: tuple[str, ...] = ()
-        for attribute, unset, empty, oneof, row in self.rows:
-            value = getattr(m, attribute)
-            if value is unset:
-                continue
-            if type(value) is empty:
-                if not value:
-                    continue
-            elif oneof:
-                if oneof in chosen:
-                    raise EncodeError("two members")
-                chosen += (oneof,)
-            elif not row[0].singular:
-                if not (value := row[0].checked_container(value)):
-                    continue
-            elif unset is not None and not _is_written(value, row[0]):
-                continue
-            found.append((row, value))
-        if m.unknown_fields != b"":
+        found, held = [], m.__dict__
+        for row in self.shapes[tuple(held)]:
+            field = row[0]
+            value = field.peek(held)
+            if not field.singular:
+                value = field.checked_container(value)
+            if field.is_set(value):
+                found.append((row, value))
+        oneofs = [row[0].oneof for row, _ in found if row[0].oneof]
+        if len(oneofs) > len(set(oneofs)):
+            raise EncodeError("two members")
+        if "unknown_fields" in held:
             checked_unknown(m.unknown_fields)
         return found
-
-
-def _is_written(value: Any, field: Field) -> bool:
-    """For a value of another type than the field's own, or a float."""
-    raw = field.kind.encode(value)
-    return bool(raw) if field.kind.wire_type == LEN else any(raw)

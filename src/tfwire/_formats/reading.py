@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from json import detect_encoding
 
-from .._descriptor import Field
+from .._core.schema.descriptor import Field
 from ..errors import DecodeError
 from ..wire import check_size
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
-from .._descriptor import describe
-from .._message import Message
-from .._registry import all_types, message_type
+from .._core.schema.descriptor import describe
+from .._core.schema.message import Message
+from .._core.schema.registry import all_types, message_type
 from ..errors import DecodeError
 from ..tf.catalogue import DETECTED, METHODS, Detected
 from .fit import Fit

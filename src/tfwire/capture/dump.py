@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .._descriptor import Descriptor, Field, describe
-from .._kinds import DOUBLE, FLOAT, INT64, Kind, String
+from .._core.schema.descriptor import Descriptor, Field, describe
+from .._core.schema.kinds import DOUBLE, FLOAT, INT64, Kind, String
 from ..errors import DecodeError, count
 from ..text.literals import quote_bytes, quote_string
 from ..text.printer import formatter
@@ -28,7 +28,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from .._message import Message
+    from .._core.schema.message import Message
     from .reader import Capture
 
 

@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from .._decode import decode
-from .._decode.salvage import salvage
-from .._descriptor import describe
-from .._encode import encode
-from .._message import Message
+from .._core.decode import decode
+from .._core.decode.salvage import salvage
+from .._core.encode import encode
+from .._core.schema.descriptor import describe
+from .._core.schema.message import Message
 from ..errors import DecodeError, quote
 from ..wire import MAX_SIZE
 from .causes import behind_header, likely_cause

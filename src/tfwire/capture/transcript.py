@@ -13,11 +13,11 @@ from json import dumps
 from typing import Any, NamedTuple
 
 from .. import json, text
-from .._descriptor import describe
-from .._encode import encode
+from .._core.encode import encode
+from .._core.schema.descriptor import describe
+from .._core.schema.message import Message, set_fields
 from .._formats.packed import ANY
 from .._formats.reading import as_text
-from .._message import Message
 from ..errors import DecodeError
 from ..json.parser import Parser
 from ..json.syntax import TYPE_KEY, documents
@@ -245,7 +245,7 @@ class Transcriber:
 def _could_pass_for(m: Message, other: type[Message]) -> bool:
     """Whether the text of `m` might also parse as `other`, and then to other bytes."""
     theirs = describe(other).by_name
-    fields = [f for f in describe(m).fields if f.is_set(getattr(m, f.attribute))]
+    fields = set_fields(m)
     return all(f.name in theirs for f in fields) and (
         bool(m.unknown_fields)
         or any(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 
-from .._decode import plan_for
+from .._core.decode import plan_for
 from .arguments import add_file, add_flag, add_reading
 from .inputs import opened, say_how_it_was_read
 from .output import UsageError, flush_if_live, note, write

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from .._message import Message
+    from .._core.schema.message import Message
 
 
 _ADDRESS = re.compile(r"(?:\w+://)?(\[[^\]\s]+\]|[^:\s\[\]/]+):([0-9]{1,5})").fullmatch

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .._descriptor import describe, schema_table
-from .._encode import encode
+from .._core.encode import encode
+from .._core.schema.descriptor import describe, schema_table
 from ..tf.jobs import ClusterDef
 from .model import Cluster
 from .tf_config import from_tf_config
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from .._message import Message
+    from .._core.schema.message import Message
     from ..capture import Capture
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from .._descriptor import describe, schema_table
+from .._core.schema.descriptor import describe, schema_table
+from .._core.schema.message import set_fields
 from ..capture import Capture
 from ..capture.source import FilePath, debug_file
 from ..errors import DecodeError
@@ -13,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .._message import Message
+    from .._core.schema.message import Message
     from ..cluster import Cluster
 
 
@@ -93,7 +94,7 @@ def _facts(m: Any) -> dict[str, Any]:
         return _debug_info(m) or {}
     from ..cluster import find
 
-    fields = [f.name for f in describe(m).fields if f.is_set(getattr(m, f.attribute))]
+    fields = [field.name for field in set_fields(m)]
     found: dict[str, Any] = {"fields": fields}
     for cluster in find(m)[:1]:
         found |= _cluster(cluster)

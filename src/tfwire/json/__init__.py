@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from .._descriptor import describe
+from .._core.schema.descriptor import describe
 from .._formats.printing import printed
 from .._formats.reading import as_text
 from ..errors import DecodeError, error_in_text
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import TypeVar
 
-    from .._message import Message
+    from .._core.schema.message import Message
     from ..wire import Buffer
 
     M = TypeVar("M", bound=Message)

@@ -6,14 +6,13 @@ import math
 import re
 from binascii import a2b_base64
 
-from .._collector import pause, resume
-from .._decode import decode
-from .._descriptor import Field, describe, schema_table
-from .._encode import encode
+from .._core.decode import decode
+from .._core.encode import encode
+from .._core.schema.descriptor import Field, describe, schema_table
+from .._core.schema.kinds import BOOL, BYTES, Enum, Float, Integer, Kind, String
 from .._formats.floats import to_kind
 from .._formats.packed import ANY, packed_type
 from .._formats.reading import SMALL_NUMBERS, TOO_DEEP
-from .._kinds import BOOL, BYTES, Enum, Float, Integer, Kind, String
 from ..errors import TOO_DEEP_FOR_STACK, DecodeError, EncodeError, quote
 from .syntax import TYPE_KEY, UNKNOWN_KEY, Number, mismatch
 
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypeAlias, TypeVar
 
-    from .._message import Message
+    from .._core.schema.message import Message
 
     M = TypeVar("M", bound=Message)
     Convert: TypeAlias = Callable[[Any, Any], Any]
@@ -62,13 +61,10 @@ class Parser:
         self.ignore_unknown = ignore_unknown
 
     def run(self, document: Any, cls: type[M], depth: int, size: int) -> M:
-        paused = pause(size)
         try:
             m: M = self.message(document, cls, depth)
         except RecursionError:
             raise DecodeError(TOO_DEEP_FOR_STACK) from None
-        finally:
-            resume(paused)
         return m
 
     def passed_on(self, error: DecodeError, step: str) -> None:

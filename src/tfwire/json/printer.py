@@ -7,12 +7,12 @@ from binascii import b2a_base64
 from functools import partial
 from json.encoder import encode_basestring_ascii as _string
 
-from .._descriptor import Field, describe, schema_table
-from .._encode import encode
+from .._core.encode import encode
+from .._core.schema.descriptor import Field, describe, schema_table
+from .._core.schema.kinds import BOOL, BYTES, Enum, Float, Integer, Kind
 from .._formats.floats import is_odd_nan, shortest
 from .._formats.packed import unpack
 from .._formats.printing import Layout, checked
-from .._kinds import BOOL, BYTES, Enum, Float, Integer, Kind
 from .syntax import TYPE_KEY, UNKNOWN_KEY
 
 TYPE_CHECKING = False

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 
-from .._collector import pause, resume
 from .._formats.reading import TOO_DEEP
 from ..errors import DecodeError, error_in_text, quote
 
@@ -44,7 +43,6 @@ def documents(text: str) -> Iterator[tuple[int, Any]]:
     if not found:
         raise error_in_text("expected a JSON object, got the end", text, 0)
     while found:
-        paused = pause(len(text))
         try:
             document, end = _SCAN(text, found.start())
         except json.JSONDecodeError as error:
@@ -54,8 +52,6 @@ def documents(text: str) -> Iterator[tuple[int, Any]]:
             ) from None
         except RecursionError:
             raise error_in_text(f"the document is {TOO_DEEP}", text, found.start()) from None
-        finally:
-            resume(paused)
         yield found.start(), document
         found = _NEXT(text, end)
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .._collector import pause, resume
-from .._descriptor import describe
+from .._core.schema.descriptor import describe
 from .._formats.printing import printed
 from .._formats.reading import as_text
 from ..errors import DecodeError
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import TypeVar
 
-    from .._message import Message
+    from .._core.schema.message import Message
     from ..wire import Buffer
 
     M = TypeVar("M", bound=Message)
@@ -43,11 +42,7 @@ def decode(
 ) -> M:
     """Parse `text` as one message. A DecodeError gives the line and column."""
     describe(message_type)
-    paused = pause(len(text))
-    try:
-        return Parser(as_text(text, max_size)).run(message_type, max_depth)
-    finally:
-        resume(paused)
+    return Parser(as_text(text, max_size)).run(message_type, max_depth)
 
 
 def separator(number: int) -> str:

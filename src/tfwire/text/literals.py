@@ -6,9 +6,9 @@ import codecs
 import math
 import re
 
+from .._core.schema.kinds import Float, Integer
 from .._formats.floats import is_odd_nan, shortest, to_kind
 from .._formats.reading import SMALL_NUMBERS
-from .._kinds import Float, Integer
 from ..errors import DecodeError, quote
 
 TYPE_CHECKING = False

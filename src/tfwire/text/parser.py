@@ -6,12 +6,12 @@ while the token at fault is the last one taken, and gets its line and column on 
 
 from __future__ import annotations
 
-from .._descriptor import Descriptor, Field, MapEntry
-from .._encode import encode
+from .._core.encode import encode
+from .._core.reflect import merge
+from .._core.schema.descriptor import Descriptor, Field, MapEntry
+from .._core.schema.kinds import BOOL, UINT32, UINT64, Enum, Float, Integer, Kind, String
 from .._formats.packed import ANY, packed_type
 from .._formats.reading import TOO_DEEP
-from .._kinds import BOOL, UINT32, UINT64, Enum, Float, Integer, Kind, String
-from .._reflect import merge
 from ..errors import TOO_DEEP_FOR_STACK, DecodeError, quote
 from ..wire import (
     END_GROUP,
@@ -31,7 +31,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeVar
 
-    from .._message import Message
+    from .._core.schema.message import Message
 
     M = TypeVar("M", bound=Message)
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import partial
 
-from .._descriptor import Field, describe, schema_table
-from .._encode import encode
+from .._core.encode import encode
+from .._core.schema.descriptor import Field, describe, schema_table
+from .._core.schema.kinds import BOOL, BYTES, Enum, Float, Kind, String
 from .._formats.packed import unpack
 from .._formats.printing import Layout, checked
-from .._kinds import BOOL, BYTES, Enum, Float, Kind, String
 from ..errors import DecodeError
 from ..wire import (
     I32,

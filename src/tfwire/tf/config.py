@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from .._kinds import (
+from .._core.schema.declaring import field, mapping, message, repeated
+from .._core.schema.kinds import (
     BOOL,
     DOUBLE,
     FLOAT,
@@ -12,7 +13,7 @@ from .._kinds import (
     INT64,
     STRING,
 )
-from .._message import Message, field, mapping, message, repeated
+from .._core.schema.message import Message
 from .graph import AttrValue
 from .jobs import ClusterDef
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from .._kinds import (
+from .._core.schema.declaring import field, mapping, message, repeated
+from .._core.schema.kinds import (
     FIXED64,
     INT32,
     STRING,
 )
-from .._message import Message, field, mapping, message, repeated
+from .._core.schema.message import Message
 
 
 @message("tensorflow.GraphDebugInfo", proto2=True)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from .._kinds import (
+from .._core.schema.declaring import field, mapping, message, repeated
+from .._core.schema.kinds import (
     BOOL,
     FIXED64,
     INT32,
     INT64,
     STRING,
 )
-from .._message import Message, field, mapping, message, repeated
+from .._core.schema.message import Message
 from .config import ServerDef
 from .graph import (
     AttrValue,

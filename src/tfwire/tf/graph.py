@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from .._kinds import (
+from .._core.schema.declaring import field, mapping, message, repeated
+from .._core.schema.kinds import (
     BOOL,
     BYTES,
     DOUBLE,
@@ -15,7 +16,7 @@ from .._kinds import (
     UINT32,
     UINT64,
 )
-from .._message import Message, field, mapping, message, repeated
+from .._core.schema.message import Message
 from .debug_info import GraphDebugInfo
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from .._kinds import (
+from .._core.schema.declaring import field, mapping, message, repeated
+from .._core.schema.kinds import (
     INT32,
     STRING,
 )
-from .._message import Message, field, mapping, message, repeated
+from .._core.schema.message import Message
 
 
 @message("tensorflow.JobDef")

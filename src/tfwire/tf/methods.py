@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .._message import Message
-from .._registry import find_method, message_type
+from .._core.schema.message import Message
+from .._core.schema.registry import find_method, message_type
 from .catalogue import METHODS
 
 __all__ = ["PATHS", "method_types"]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from .._kinds import (
+from .._core.schema.declaring import field, mapping, message, repeated
+from .._core.schema.kinds import (
     BOOL,
     FIXED64,
     FLOAT,
@@ -14,7 +15,7 @@ from .._kinds import (
     UINT32,
     UINT64,
 )
-from .._message import Message, field, mapping, message, repeated
+from .._core.schema.message import Message
 from .config import ConfigProto, GraphOptions, ServerDef, SessionMetadata
 from .error import Code
 from .graph import DataType, GraphDef, TensorProto, TensorShapeProto

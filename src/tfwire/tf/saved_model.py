@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from .._kinds import (
+from .._core.schema.declaring import field, mapping, message, repeated
+from .._core.schema.kinds import (
     BOOL,
     BYTES,
     DOUBLE,
@@ -14,7 +15,7 @@ from .._kinds import (
     SINT64,
     STRING,
 )
-from .._message import Message, field, mapping, message, repeated
+from .._core.schema.message import Message
 from .graph import DataType, GraphDef, OpList, TensorProto, TensorShapeProto, VersionDef
 from .well_known import Any
 

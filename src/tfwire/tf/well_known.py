@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from .._kinds import (
+from .._core.schema.declaring import field, message
+from .._core.schema.kinds import (
     BYTES,
     STRING,
 )
-from .._message import Message, field, message
+from .._core.schema.message import Message
 
 
 @message("google.protobuf.Any")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any, NoReturn
 
-    from .._message import Message
+    from .._core.schema.message import Message
     from .stacks import Key
 
 

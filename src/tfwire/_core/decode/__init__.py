@@ -1,33 +1,36 @@
-"""Bytes to messages: the entry points around the general loop."""
+"""Bytes to messages. Every byte is checked at once, and most lists and maps are built on demand.
+
+`loop` holds every rule. It is driven by a `plan`, the table of how to read each tag of one type.
+The other modules are direct paths in front of it: `checker` passes bytes without building them, and
+`names`, `jobs`, `frames` and `maps` build the commonest shapes quickly.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from functools import partial
 
-from .._ascii_shape import LEVELS
-from .._collector import pause, resume
-from ..errors import TOO_DEEP_FOR_STACK, DecodeError
-from ..wire import MAX_DEPTH, MAX_SIZE, check_size
-from .loop import finish, read
+from ...errors import TOO_DEEP_FOR_STACK, DecodeError
+from ...wire import MAX_DEPTH, MAX_SIZE, check_size
+from ..schema.text_only import LEVELS
+from .buffers import sliceable
+from .jobs import ascii_reader
+from .loop import read
 from .plan import Plan, full_plan, partial_plan
-from .runs import ascii_reader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any, TypeVar
 
-    from .._message import Message
-    from ..wire import Buffer
-    from .loop import Memo
+    from ...wire import Buffer
+    from ..schema.message import Message
 
     M = TypeVar("M", bound=Message)
 
-_SHALLOW = 256  # Too few bytes to nest deeper than Python's stack allows.
-_REPETITIVE = 2048
-_WORTH_A_VIEW = 16384
+SMALL = 256  # Fewer bytes than this are built at once.
+
 _READERS: dict[Any, tuple[Plan, Any]] = {}
+_new = object.__new__
 
 
 def decode(
@@ -53,7 +56,6 @@ def decode(
         )
     if type(data) is not bytes:
         data = sliceable(data, max_size, copy=only is None)
-        read_ascii = read_ascii if type(data) is bytes else None
     size = len(data)
     if only is not None:
         plan = plan_for(message_type, only)
@@ -63,27 +65,18 @@ def decode(
             return m
     if size > max_size or max_depth < 0:
         check_limits(size, max_size, max_depth)
-    m = plan.cls()
-    if size < _SHALLOW:
-        read(m, plan, data, 0, size, max_depth, None)
-    else:
-        merge_bytes(m, plan, data, 0, size, max_depth, False)
+    m = _new(message_type)
+    merge_bytes(m, plan, data, 0, size, max_depth, False)
     return m
 
 
 def merge_bytes(m: Any, plan: Plan, b: Any, start: int, end: int, depth: int, used: bool) -> None:
     """Run the general loop as one call. `used` says that `m` is not new."""
-    memo: Memo = defaultdict(dict) if end - start > _REPETITIVE else None
-    paused = pause(end - start)
+    may_wait = end - start >= SMALL and type(b) is bytes
     try:
-        read(m, plan, b, start, end, depth, memo, used)
+        read(m.__dict__, plan, b, start, end, depth, {} if may_wait else None, used)
     except RecursionError:
         raise DecodeError(f"is {TOO_DEEP_FOR_STACK}", offset=start) from None
-    finally:
-        if memo:
-            finish(memo)
-            memo.clear()
-        resume(paused)
 
 
 def plan_for(message_type: type[Message], only: Iterable[str] | None) -> Plan:
@@ -101,33 +94,6 @@ def check_limits(size: int, max_size: int, max_depth: int) -> None:
     if max_depth < 0:
         raise ValueError("max_depth cannot be negative")
     check_size(size, max_size)
-
-
-class _InPlace:
-    """A buffer whose slices are bytes, so that the loop can read it without one whole copy."""
-
-    def __init__(self, view: memoryview) -> None:
-        self.view = view
-
-    def __len__(self) -> int:
-        return len(self.view)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self.view[index].tobytes() if index.__class__ is slice else self.view[index]
-
-
-def sliceable(data: Buffer, max_size: int, *, copy: bool = True) -> Any:
-    """`data` as something whose items are ints and whose slices are bytes."""
-    if isinstance(data, bytes) or type(data).__module__ == "mmap":
-        return data
-    try:
-        view = memoryview(data)
-    except TypeError:
-        raise TypeError(f"expected bytes or a buffer, got a {type(data).__qualname__}") from None
-    check_size(view.nbytes, max_size)
-    if copy or view.nbytes <= _WORTH_A_VIEW or not view.c_contiguous:
-        return view.tobytes()
-    return _InPlace(view.cast("B"))
 
 
 def decoder(

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from ._decode import decode, merge_bytes, plan_for, sliceable
-from ._descriptor import Field, describe
-from ._encode import encode
-from ._message import Message
-from .errors import EncodeError, quote, suggest
-from .wire import MAX_DEPTH, MAX_SIZE
+from ..errors import EncodeError, quote, suggest
+from ..wire import MAX_DEPTH, MAX_SIZE
+from .decode import decode, merge_bytes, plan_for
+from .decode.buffers import sliceable
+from .encode import encode
+from .schema.descriptor import Field, describe
+from .schema.message import Message
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from .wire import Buffer
+    from ..wire import Buffer
 
 
 def validate(m: Message) -> None:
@@ -29,7 +30,7 @@ def set_field(m: Message, field: str | Field, value: Any) -> None:
     validate(descriptor.cls(**{field.attribute: value}))
     if value is not None:
         for rival in descriptor.rivals(field):
-            setattr(m, rival, None)
+            m.__dict__.pop(rival, None)
     setattr(m, field.attribute, list(value) if isinstance(value, tuple) else value)
 
 
@@ -38,7 +39,8 @@ def clear_field(m: Message, field: str | Field) -> None:
     descriptor = describe(m)
     members = descriptor.oneofs.get(field) if isinstance(field, str) else None
     for each in members or (descriptor.field(field),):
-        setattr(m, each.attribute, each.default())
+        m.__dict__.pop(each.unread, None)
+        m.__dict__.pop(each.attribute, None)
 
 
 def which_oneof(m: Message, oneof: str) -> str | None:
@@ -69,24 +71,28 @@ def merge(
     data = sliceable(other, max_size)
     # A trial run and a check of `m`, so that nothing can fail once `m` has begun to change.
     decode(data, cls, max_depth=max_depth, max_size=max_size)
-    for holder, name in list(_tuples(m, max_depth)):
-        setattr(holder, name, list(getattr(holder, name)))
+    for holder, name, values in list(_not_lists(m, max_depth)):
+        setattr(holder, name, values)
     merge_bytes(m, plan_for(cls, None), data, 0, len(data), max_depth, True)
 
 
-def _tuples(m: Any, depth: int) -> Iterator[tuple[Message, str]]:
-    """Where a merge could reach a tuple. Raises EncodeError where it could reach anything worse."""
+def _not_lists(m: Any, depth: int) -> Iterator[tuple[Message, str, list[Any]]]:
+    """Where a merge could reach a tuple or an array. Raises EncodeError on anything worse."""
     for field in describe(m).fields:
-        held = getattr(m, field.attribute)
+        if field.attribute not in m.__dict__:
+            continue
+        held = m.__dict__[field.attribute]
         try:
-            if field.repeated and isinstance(held, tuple):
-                yield m, field.attribute
+            if field.repeated and not isinstance(held, list):
+                yield m, field.attribute, list(field.checked_container(held))
             elif field.singular and (held is None or not field.message):
                 continue
-            elif not isinstance(held, field.empty_type or field.message or ()):
+            elif not isinstance(
+                held, field.message if field.singular and field.message else type(field.default())
+            ):
                 raise EncodeError(f"cannot merge into {quote(held)}")
             elif field.singular and depth:
-                yield from _tuples(held, depth - 1)
+                yield from _not_lists(held, depth - 1)
         except EncodeError as error:
             error.prepend(field.name)
             raise

@@ -8,21 +8,24 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from .._descriptor import MapEntry
-from ..errors import DecodeError
-from ..wire import MAX_DEPTH, MAX_SIZE, VARINT, decode_opening, decode_varint, skip_field
-from . import check_limits, loop, merge_bytes, plan_for, sliceable
+from ...errors import DecodeError
+from ...wire import MAX_DEPTH, MAX_SIZE, VARINT, decode_opening, decode_varint, skip_field
+from ..schema.descriptor import MapEntry
+from . import check_limits, loop, merge_bytes, plan_for
+from .buffers import sliceable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any, TypeVar
 
-    from .._message import Message
-    from ..wire import Buffer
+    from ...wire import Buffer
+    from ..schema.message import Message
     from .plan import Plan
 
     M = TypeVar("M", bound=Message)
+
+_new = object.__new__
 
 
 def salvage(
@@ -38,7 +41,7 @@ def salvage(
     The error is the one that `decode` raises, or None if the bytes are whole.
     """
     plan = plan_for(message_type, only)
-    m: M = plan.cls()
+    m: M = _new(plan.cls)
     try:
         b = sliceable(data, max_size)
         check_limits(len(b), max_size, max_depth)
@@ -46,7 +49,7 @@ def salvage(
         return m, too_large
     error = _attempt(m, plan, b, 0, len(b), max_depth)
     if error:
-        m = plan.cls()
+        m = _new(plan.cls)
         with suppress(DecodeError, RecursionError):  # Only Python's stack can run out here.
             _read_before(m, plan, b, 0, len(b), max_depth, error.offset or 0)
     return m, error
@@ -71,25 +74,26 @@ def _read_before(m: Any, plan: Plan, b: bytes, start: int, end: int, depth: int,
         number, wire_type, p, stop = decode_opening(b, at, end)
     except DecodeError:
         return
-    op, name, arg, rivals = plan.rows.get(number << 3 | wire_type, plan.other)
+    row = plan.rows.get(number << 3 | wire_type, plan.other)
+    op, name, arg = row.op, row.name, row.using
     if op == loop.PACKED:
         getattr(m, name).extend(_whole_values(arg, b[p:stop]))
     if op not in (loop.MESSAGE, loop.ADD_MESSAGE, loop.ADD_ENTRY) or not depth:
         return
     if bad == at:  # The field itself runs past the end, so nothing inside it has been tried.
-        error = _attempt(arg.cls(), arg, b, p, stop, depth - 1)
+        error = _attempt(_new(arg.cls), arg, b, p, stop, depth - 1)
         bad = stop if error is None else error.offset or 0
     held = getattr(m, name)
-    child = held if op == loop.MESSAGE and held is not None else arg.cls()
+    child = held if op == loop.MESSAGE and held is not None else _new(arg.cls)
     _read_before(child, arg, b, p, stop, depth - 1, bad)
     if op == loop.MESSAGE:
-        for rival in rivals:
-            setattr(m, rival, None)
+        for rival in row.rivals:
+            m.__dict__.pop(rival, None)
         setattr(m, name, child)
     elif not isinstance(child, MapEntry):
         held.append(child)
     elif child.key is not None and child.value is not None:  # A lost half is not a zero.
-        child.store(arg.map_field, held)
+        child.store(row.field, held)
 
 
 def _whole_values(kind: Any, block: bytes) -> Any:

@@ -5,20 +5,30 @@ from __future__ import annotations
 from enum import IntEnum
 from functools import cache, cached_property
 from keyword import iskeyword
+from sys import intern
 
-from . import wire
-from ._kinds import MESSAGE, PROTO2_STRING, STRING, Enum, Kind
-from .errors import EncodeError, quote, suggest
+from ... import wire
+from ...errors import EncodeError, quote, suggest
+from .kinds import MESSAGE, PROTO2_STRING, STRING, Enum, Kind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any, TypeAlias, TypeVar
 
-    from ._message import Message
+    from .message import Message
 
+    # Bytes, or for many of them a span `(input, start, end)`, which spares a copy.
+    Unread: TypeAlias = bytes | tuple[bytes, int, int]
     F = TypeVar("F", bound=Callable[..., Any])
     FieldType: TypeAlias = Kind | type[IntEnum] | type[Message] | Callable[[], type[Message]]
+
+
+UNREAD = " (unread)"
+UNKNOWN = "unknown_fields"
+UNREAD_UNKNOWN = intern(UNKNOWN + UNREAD)
+
+_MOST_SHAPES = 512
 
 
 def schema_table(build: F) -> F:
@@ -39,6 +49,9 @@ class Field:
 
     `name` is its name in the .proto file and `attribute` its name in Python. For a map, `key` is
     the keys' kind, and `kind`, `message` and `enum` describe the values.
+
+    A list's or a map's Field is also its attribute on the class. Python asks it only until the
+    instance has a value of its own, so it builds that value on the first read.
     """
 
     def __init__(
@@ -55,6 +68,8 @@ class Field:
         if not 1 <= number <= wire.MAX_FIELD_NUMBER or 19000 <= number <= 19999:
             raise ValueError(f"{number} is not a field number that protobuf allows")
         self.name = self.attribute = ""
+        self.unread = ""  # The key under which an instance holds this field's checked bytes.
+        self.build: Callable[[Unread], Any]  # Turns them into a value. The decoder supplies it.
         self.number = number
         self.repeated = repeated
         self.key = key
@@ -79,7 +94,7 @@ class Field:
 
     def bind(self, attribute: str, *, proto2: bool) -> Field:
         """Take a name, and the defaults of the message's syntax."""
-        self.attribute = attribute
+        self.attribute, self.unread = intern(attribute), intern(attribute + UNREAD)
         self.name = (
             attribute[:-1] if attribute[-1] == "_" and iskeyword(attribute[:-1]) else attribute
         )
@@ -90,6 +105,24 @@ class Field:
             self.kind = PROTO2_STRING if self.kind is STRING else self.kind
             self.key = PROTO2_STRING if self.key is STRING else self.key
         return self
+
+    def __get__(self, m: Message | None, cls: type | None = None) -> Any:
+        if m is None:
+            return self
+        held = m.__dict__
+        if (unread := held.get(self.unread)) is None:
+            return held.setdefault(self.attribute, [] if self.repeated else {})
+        # Of threads that get here at once, the first to finish gives them all its value.
+        value = held.setdefault(self.attribute, self.build(unread))
+        held.pop(self.unread, None)
+        return value
+
+    def peek(self, held: dict[str, Any]) -> Any:
+        """The value in a message's `__dict__`. If that has to be built, it is not kept."""
+        unread = held.get(self.unread)
+        if self.attribute in held:
+            return held[self.attribute]
+        return self.default() if unread is None else self.build(unread)
 
     @cached_property
     def message(self) -> type[Message] | None:
@@ -153,19 +186,19 @@ class Field:
             return None if self.has_presence else self.kind.default
         return [] if self.repeated else {}
 
-    @property
-    def empty_type(self) -> type | None:
-        """The type whose false values are never written. Not float: -0.0 is false, and is."""
-        default = self.default()
-        return None if default is None or isinstance(default, float) else type(default)
+    def is_written(self, raw: bytes) -> bool:
+        """Whether a single scalar is written, by its encoding. With no presence, zero is not."""
+        return self.has_presence or (bool(raw) if self.kind.wire_type == wire.LEN else any(raw))
 
     def is_set(self, value: Any) -> bool:
-        """Whether a valid `value` is written. With no presence, zero is not, though -0.0 is."""
-        if self.has_presence:
-            return value is not None
+        """Whether a valid `value` is written."""
         if not self.singular:
             return len(value) > 0
-        return bool(value) or (isinstance(value, float) and str(value) == "-0.0")
+        if self.has_presence:
+            return value is not None
+        if type(value) is type(self.kind.default) is not float:  # -0.0 is false, and is written.
+            return bool(value)
+        return self.is_written(self.kind.encode(value))
 
     def beside(self, other: str) -> str:
         """The reason to give for this being set as well as `other`, of the same oneof."""
@@ -178,12 +211,8 @@ class Field:
 class MapEntry:
     """Holds one entry of a map while it is read."""
 
-    __slots__ = ("key", "unknown_fields", "value")
-
-    def __init__(self) -> None:
-        self.key: Any = None
-        self.value: Any = None
-        self.unknown_fields = b""
+    key: Any = None
+    value: Any = None
 
     def store(self, field: Field, into: dict[Any, Any]) -> None:
         """Add the entry to its map. A half that is missing is its kind's zero."""
@@ -208,10 +237,11 @@ class Descriptor:
         self.cls = cls
         self.reserved = reserved
         self.is_entry = cls is MapEntry  # type: ignore[comparison-overlap]
-        self.declared = tuple(fields)  # In the order of the parameters of `__init__`.
+        self.declared = tuple(fields)  # In the order of the class's body.
         self.fields = tuple(sorted(fields, key=lambda field: field.number))
         self.by_number = {field.number: field for field in fields}
         self.by_name = {field.name: field for field in fields}
+        self.by_attribute = {field.attribute: field for field in fields}
         if len(self.by_number) < len(fields):
             raise ValueError(f"{full_name} uses a field number twice")
         self.oneofs: dict[str, tuple[Field, ...]] = {}
@@ -239,6 +269,34 @@ class Descriptor:
 
     def __repr__(self) -> str:
         return f"<message {self.full_name}>"
+
+
+class Shapes(dict):  # type: ignore[type-arg]
+    """By the keys of a message's `__dict__`: a row for each field there, in number order.
+
+    Messages of one type come in few shapes, so sorting and checking the keys is done once for each.
+    `rows` is given `(field, key)` pairs. Unknown fields come last, with None for their field.
+    """
+
+    def __init__(
+        self, descriptor: Descriptor, rows: Callable[[list[tuple[Field | None, str]]], Any]
+    ) -> None:
+        self.descriptor, self.rows = descriptor, rows
+
+    def __missing__(self, keys: tuple[str, ...]) -> Any:
+        found: list[tuple[Field | None, str]] = []
+        for key in keys:
+            name = key.removesuffix(UNREAD)
+            field = self.descriptor.by_attribute.get(name)
+            if field is None and name != UNKNOWN:
+                raise EncodeError(self.descriptor.no_such_field(name, self.descriptor.by_attribute))
+            if key == name or name not in keys:  # What was assigned replaces what was never read.
+                found.append((field, key))
+        found.sort(key=lambda pair: pair[0].number if pair[0] else 1 << 32)
+        if len(self) >= _MOST_SHAPES:
+            self.clear()
+        rows = self[keys] = self.rows(found)
+        return rows
 
 
 def describe(message_type: type[Message] | Message) -> Descriptor:

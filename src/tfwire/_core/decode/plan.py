@@ -4,69 +4,66 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from .._descriptor import Descriptor, Field, describe, schema_table
-from .._kinds import Kind, String
-from ..wire import LEN, VARINT
-from . import loop, runs
+from ...wire import LEN, VARINT
+from ..schema.descriptor import Descriptor, Field, describe, schema_table
+from ..schema.kinds import String
+from . import frames, jobs, loop, maps, names, unread
+from .loop import Row
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeAlias
 
-    Row: TypeAlias = tuple[int, str, Any, tuple[str, ...]]
     # The fields to read, each with what to read inside it. None is everything.
     Selection: TypeAlias = dict[str, "Selection"] | None
+
+_DIRECT_PATHS = (names.run_for, jobs.run_for, frames.run_for, maps.run_for)
 
 
 class Plan:
     """How to read one message type. With `direct` off, the general loop does all of it."""
 
-    __slots__ = (
-        "cls",
-        "descriptor",
-        "direct",
-        "map_field",
-        "only",
-        "other",
-        "rows",
-        "table",
-    )
+    __slots__ = ("cls", "descriptor", "direct", "only", "other", "rows", "table")
 
-    def __init__(
-        self,
-        descriptor: Descriptor,
-        only: Selection = None,
-        direct: bool = True,
-        map_field: Field | None = None,
-    ) -> None:
+    def __init__(self, descriptor: Descriptor, only: Selection = None, direct: bool = True) -> None:
         self.descriptor = descriptor
         self.cls: Any = descriptor.cls
         self.only = only
         self.direct = direct
-        self.map_field = map_field
-        self.other: Row = (loop.UNKNOWN if only is None else loop.DROP, "", None, ())
+        self.other = Row(loop.KEEP if only is None else loop.DROP)
         self.rows: dict[int, Row] = {}  # By tag, for the general loop.
         self.table: list[Row] = []  # By one-byte tag, with direct paths in front.
 
     def build(self) -> list[Row]:
         rows = {}
         for field in self.descriptor.fields:
-            for wire_type, op, arg in self._ways_to_read(field):
-                name = "" if op == loop.DROP else field.attribute
-                rows[field.number << 3 | wire_type] = (op, name, arg, self.descriptor.rivals(field))
-        table = [rows.get(tag, self.other) for tag in range(128)]
-        for tag, (op, name, arg, _) in rows.items():
-            if self.direct and tag < 128 and (run := runs.for_field(tag, op, arg)):
-                table[tag] = (loop.RUN, name, run, ())
+            for wire_type, op, using in self._ways_to_read(field):
+                named = None if op == loop.DROP else field
+                rows[field.number << 3 | wire_type] = Row(
+                    op, named, using, self.descriptor.rivals(field)
+                )
+        table = [self.other] * 128
+        for tag, row in rows.items():
+            if tag < 128:
+                table[tag] = self._direct_row(tag, row) if self.direct and row.field else row
         self.rows = rows
         self.table = table
         return table
+
+    def _direct_row(self, tag: int, row: Row) -> Row:
+        field = row.field
+        if field.singular or row.op == loop.SKIP:
+            return row
+        run = next(filter(None, (run_for(tag, row) for run_for in _DIRECT_PATHS)), None)
+        if self.only is None and unread.can_wait(row, run):
+            run = unread.run_for(tag, row, self, run)
+        return Row(loop.RUN, field, run) if run else row
 
     def reads(self, field: Field) -> bool:
         return self.only is None or field.name in self.only
 
     def _ways_to_read(self, field: Field) -> list[tuple[int, int, Any]]:
-        """`(wire type, op, argument)` for each wire type that `field` is known by."""
+        """`(wire type, op, using)` for each wire type that `field` is known by."""
         kind = field.kind
         wire_type = kind.wire_type if field.singular else LEN
         if not self.reads(field):
@@ -74,7 +71,7 @@ class Plan:
         inside = None if self.only is None else self.only[field.name]
         if field.key:
             halves: Selection = None if inside is None else {"key": None, "value": inside}
-            return [(LEN, loop.ADD_ENTRY, Plan(field.entry, halves, self.direct, field))]
+            return [(LEN, loop.ADD_ENTRY, Plan(field.entry, halves, self.direct))]
         if field.message:
             if inside is None:
                 child = full_plan(field.message, self.direct)
@@ -84,19 +81,14 @@ class Plan:
         if kind.wire_type == LEN:
             single = loop.STRING if isinstance(kind, String) else loop.BYTES
             return [(LEN, loop.ADD_BYTES if field.repeated else single, kind)]
+        using: Any
         if kind.wire_type == VARINT:
-            single, add, arg = loop.VARINT, loop.ADD_VARINT, _varint_values(kind)
+            single, add, using = loop.VARINT, loop.ADD_VARINT, loop.varint_values(kind)
         else:
-            single, add, arg = loop.FIXED, loop.ADD_FIXED, kind
+            single, add, using = loop.FIXED, loop.ADD_FIXED, kind
         if field.repeated:
-            return [(kind.wire_type, add, arg), (LEN, loop.PACKED, kind)]
-        return [(kind.wire_type, single, arg)]
-
-
-@schema_table
-def _varint_values(kind: Kind) -> Any:
-    """The value of each one-byte varint, and then the function for any other."""
-    return [*map(kind.decode, range(128)), kind.decode]
+            return [(kind.wire_type, add, using), (LEN, loop.PACKED, kind)]
+        return [(kind.wire_type, single, using)]
 
 
 @schema_table

@@ -7,14 +7,16 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from ._message import DECLARED, Message
-from .errors import quote, suggest
+from ...errors import quote, suggest
+from .message import Message
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-_TF = f"{__package__}.tf"
+DECLARED: dict[str, list[type[Message]]] = {}
+
+_TF = __name__.rsplit(".", 3)[0] + ".tf"
 
 
 def _load(name: str) -> None:

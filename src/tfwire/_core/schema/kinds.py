@@ -9,8 +9,8 @@ from __future__ import annotations
 import operator
 import struct
 
-from . import wire
-from .errors import DecodeError, EncodeError, count, quote, suggest
+from ... import wire
+from ...errors import DecodeError, EncodeError, count, quote, suggest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,18 +1,23 @@
-"""Messages to bytes: the entry point around the general loop."""
+"""Messages to bytes. What was never read is written back as the bytes that it came in.
+
+`loop` holds every rule. It is driven by a `plan`, the table of how to write each field of one type.
+`names`, `jobs`, `frames` and `maps` are direct paths in front of it, for the commonest shapes.
+"""
 
 from __future__ import annotations
 
-from ..errors import TOO_DEEP_FOR_STACK, EncodeError, quote
-from ..wire import MAX_SIZE
-from .loop import find_cycle, write
+from ...errors import TOO_DEEP_FOR_STACK, EncodeError, quote
+from ...wire import MAX_SIZE
+from .cycle import find_cycle
+from .jobs import ascii_rows, write_ascii
+from .loop import write
 from .plan import Plan, plan_for
-from .runs import ascii_rows, write_ascii
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .._message import Message
+    from ..schema.message import Message
 
 _WRITERS: dict[type, tuple[Plan, list[Any]]] = {}
 
@@ -20,8 +25,8 @@ _WRITERS: dict[type, tuple[Plan, list[Any]]] = {}
 def encode(m: Message, *, deterministic: bool = False) -> bytes:
     """The bytes of `m`: fields in number order, then unknown fields. Raises EncodeError.
 
-    Maps are written in dict order, so what a standard writer wrote comes back byte for byte.
-    `deterministic` sorts their keys.
+    Maps are written in dict order, and a list or map that was never read keeps its input's
+    spelling. `deterministic` sorts the keys and spells everything afresh.
     """
     try:
         plan, rows = _WRITERS[type(m)]
@@ -38,11 +43,12 @@ def encode(m: Message, *, deterministic: bool = False) -> bytes:
         except (LookupError, TypeError, UnicodeEncodeError):
             pass
     try:
-        out = write(m, plan, 0, {})
+        out = write(m, plan, 0)
     except RecursionError:
         if path := find_cycle(m):
             raise EncodeError("the message contains itself", path) from None
         raise EncodeError(f"the message is {TOO_DEEP_FOR_STACK}") from None
     if len(out) > MAX_SIZE:
         raise EncodeError(f"{len(out)} bytes are past protobuf's size limit of 2 GiB")
-    return out.encode("latin-1")
+    data: bytes = out.encode("latin-1")
+    return data

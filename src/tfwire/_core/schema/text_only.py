@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ._descriptor import Descriptor, Field, describe
-from ._kinds import String
+from .descriptor import Descriptor, Field, describe
+from .kinds import String
 
 LEVELS = 2  # The deepest that such a type goes: a list of messages, and their map entries.
 

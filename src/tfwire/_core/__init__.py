@@ -1,0 +1,1 @@
+"""All that the binary codec needs, with `wire` and `errors`: one folder to copy."""

@@ -1,0 +1,165 @@
+"""Checking bytes without building them. It says "good" or "unsure", and holds no rule of its own.
+
+What it is unsure of goes to the general loop, which gives the value or the error. Graphs repeat the
+same attrs, shapes and stacks thousands of times, so within one call it remembers the short byte
+strings that it has passed, by type and depth. A node's name is its own but its attrs seldom are, so
+it is what follows a message's opening strings and numbers that is remembered.
+"""
+
+from __future__ import annotations
+
+from itertools import count
+
+from ...errors import DecodeError
+from ...wire import LEN, MAX_DEPTH, VARINT, decode_span, decode_tag, decode_varint, skip_field
+from ..schema.descriptor import Descriptor, schema_table
+from ..schema.kinds import String
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_LONGEST_REMEMBERED = 2048
+_MOST_REMEMBERED = 16384
+
+# What a tag holds, if it is not a message. A packed list of fixed-width numbers is their width.
+_TEXT, _BYTES, _NUMBER, _VARINTS = -1, -2, -3, -4
+_IS_CONTINUED = bytes(128) + b"\1" * 128
+_TOO_LONG = b"\1" * 10
+_BLOCK = 1 << 20
+_marks = count(256, 256)  # Far enough apart for a depth to be added to each.
+
+
+class _Unsure(Exception):
+    pass
+
+
+class _Checks:
+    """One type's tags. Each list is by a tag's first byte, and has nothing for a longer tag."""
+
+    __slots__ = ("by_tag", "descriptor", "inner", "mark", "masks", "sorts")
+
+    def __init__(self, descriptor: Descriptor) -> None:
+        self.descriptor, self.mark = descriptor, next(_marks)
+        self.by_tag: dict[int, Any] = {}
+        self.inner: list[Any] = []  # The checks of a message or an entry.
+        self.sorts: list[Any] = [None] * 256
+        self.sorts[8:128:8] = [_NUMBER] * 15
+        # For a string or a number: what of the byte after the tag is a length to step over.
+        self.masks = [128 if sort else 0 for sort in self.sorts]
+        for field in descriptor.fields:
+            if field.number < 16 and isinstance(field.kind, String) and not field.key:
+                self.masks[field.number << 3 | LEN] = 127
+
+    def build(self) -> list[Any]:
+        inner_checks: list[Any] = [None] * 256
+        for field in self.descriptor.fields:
+            kind, tag = field.kind, field.number << 3 | LEN
+            if inner := field.inner:
+                sort: Any = _checks(inner)
+            elif kind.wire_type == LEN or field.singular:
+                sort = _TEXT if isinstance(kind, String) else _BYTES
+            else:
+                sort = _VARINTS if kind.wire_type == VARINT else getattr(kind, "size", 0)
+            self.by_tag[tag] = sort
+            if tag < 128:
+                (inner_checks if inner else self.sorts)[tag] = sort
+        self.inner = inner_checks
+        return inner_checks
+
+
+_checks = schema_table(_Checks)
+
+
+def is_good(descriptor: Descriptor, b: bytes, p: int, end: int, depth: int, passed: Any) -> bool:
+    """Whether the general loop is sure to read the fields in `b[p:end]` with no error."""
+    try:
+        # Deeper than the default, building might run out of stack, and a later read may not fail.
+        _check(_checks(descriptor), b, p, end, min(depth, MAX_DEPTH), passed)
+    except (_Unsure, DecodeError, IndexError, UnicodeDecodeError):
+        passed.clear()  # Bytes are entered before they are checked.
+        return False
+    return True
+
+
+def _check(checks: _Checks, b: bytes, p: int, end: int, depth: int, passed: Any) -> None:
+    inner = checks.inner or checks.build()
+    while p < end:
+        child = inner[b[p]]
+        n = b[p + 1]
+        if child is None:
+            sort = checks.sorts[b[p]]
+            if sort is _NUMBER:
+                if n < 128:
+                    p += 2
+                else:
+                    p = p + 3 if b[p + 2] < 128 else decode_varint(b, p + 1, end)[1]
+            elif n > 127 or not sort:
+                p = _check_other(checks, b, p, end, depth, passed)
+            elif sort is _BYTES:
+                p += n + 2
+            elif sort is _TEXT:
+                p += n + 2
+                b[p - n : p].decode()
+            elif sort is _VARINTS and b[p + 2 : p + n + 2].isascii():
+                p += n + 2
+            else:
+                p = _check_other(checks, b, p, end, depth, passed)
+            continue
+        if n < 128:
+            q = p + 2
+            p = q + n
+        elif (high := b[p + 2]) < 128:
+            q = p + 3
+            p = q + n + (high << 7) - 128
+        else:
+            q, p = decode_span(b, p + 1, end)
+        if not depth:
+            raise _Unsure
+        masks, first = child.masks, q
+        while q < p and (mask := masks[b[q]]) and (n := b[q + 1]) < 128:
+            q += (n & mask) + 2
+        # Those tags, lengths and numbers are ASCII, so the strings are valid if the whole run is.
+        if q - first > 2:
+            b[first:q].decode()
+        if q == p:
+            continue
+        if q > p or p > end:
+            raise _Unsure
+        if p - q > _LONGEST_REMEMBERED:
+            _check(child, b, q, p, depth - 1, passed)
+        elif not 0 <= (mark := child.mark + depth) - passed.get(rest := b[q:p], 0) <= MAX_DEPTH:
+            if len(passed) > _MOST_REMEMBERED:
+                passed.clear()
+            passed[rest] = mark
+            _check(child, rest, 0, p - q, depth - 1, passed)
+    if p != end:
+        raise _Unsure
+
+
+def _check_other(checks: _Checks, b: bytes, p: int, end: int, depth: int, passed: Any) -> int:
+    """Any one field. Returns where it ends."""
+    tag, after = b[p], p + 1
+    if tag > 127:
+        number, wire_type, after = decode_tag(b, p, end)
+        tag = number << 3 | wire_type
+    sort = checks.by_tag.get(tag)
+    if sort is None or sort is _BYTES:
+        return skip_field(b, p, end, depth)
+    p, q = decode_span(b, after, end)
+    if sort is _TEXT:
+        b[p:q].decode()
+    elif sort is _VARINTS:
+        if p < q and b[q - 1] > 127:
+            raise _Unsure
+        for at in range(p, q - 9, _BLOCK):
+            if _TOO_LONG in b[at : min(q, at + _BLOCK + 9)].translate(_IS_CONTINUED):
+                raise _Unsure
+    elif type(sort) is int:
+        if (q - p) % sort:
+            raise _Unsure
+    elif depth:
+        _check(sort, b, p, q, depth - 1, passed)
+    else:
+        raise _Unsure
+    return q

@@ -1,0 +1,104 @@
+"""The direct paths for `ClusterDef.job`: a map of tasks, and a whole message that is only text."""
+
+from __future__ import annotations
+
+from operator import add
+
+from ..schema.kinds import String
+from ..schema.text_only import ENTRIES, ONE_STRING, STRINGS, ascii_shapes
+from .pieces import SHORT_VARINTS, looked_up
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..schema.descriptor import Field
+    from .loop import Run
+    from .plan import Plan
+
+_FEW = 16  # Longer lists and maps have direct paths that suit them better.
+_KEYS = {key: f"\x08{chr(key)}" for key in range(128)}
+_VALUE_HEADS = [f"\x12{chr(size)}" for size in range(128)]
+
+
+def run_for(field: Field, plan: Plan) -> Run | None:
+    """For a map from integers to strings."""
+    if not (field.key and field.key.is_plain and isinstance(field.kind, String)):
+        return None
+    heads = plan.heads(field)
+    # By the lengths of the key and the value together: all that comes before the key.
+    before = [heads[size + 3] + "\x08" for size in range(125)]
+
+    def run(entries: Any, depth: int) -> str:
+        values = list(entries.values())
+        try:
+            if set(map(type, entries)) != {int}:
+                return ""
+            keys, sizes = looked_up(SHORT_VARINTS, entries), list(map(len, values))
+            parts = values * 4
+            parts[::4] = looked_up(before, list(map(add, sizes, map(len, keys))))
+            parts[1::4] = keys
+            parts[2::4] = looked_up(_VALUE_HEADS, sizes)
+            parts[3::4] = values
+            if "".join(values).isascii():
+                return "".join(parts)
+        except (LookupError, TypeError):
+            pass
+        return ""
+
+    return run
+
+
+def ascii_rows(plan: Plan) -> list[tuple[int, str, Any, list[str], Any]]:
+    """The table for `write_ascii`, or nothing if the type is not only text."""
+    rows = []
+    for field, shape in ascii_shapes(plan.descriptor):
+        child = plan.child(field)
+        inside = child and (child.cls, ascii_rows(child))
+        rows.append(
+            (shape, field.attribute, type(field.default()), plan.heads(field)[:128], inside)
+        )
+    return rows
+
+
+def write_ascii(m: Any, rows: Any) -> str:
+    """A whole small message that holds only text. Raises LookupError or TypeError to give up.
+
+    It assumes one-byte lengths and keys, and ASCII. An index past a table, or the caller's final
+    conversion, fails if that is not so.
+    """
+    out = ""
+    held = m.__dict__
+    left = len(held)
+    for shape, name, usual, heads, child in rows:
+        if name not in held:
+            continue
+        value = held[name]
+        left -= 1
+        if type(value) is not usual:
+            raise TypeError
+        if shape == ONE_STRING:
+            if value:
+                out += heads[len(value)] + value
+        elif len(value) > _FEW:
+            raise TypeError
+        elif shape == STRINGS:
+            for each in value:
+                if type(each) is not str:
+                    raise TypeError
+                out += heads[len(each)] + each
+        elif shape == ENTRIES:
+            for key, each in value.items():
+                if type(key) is not int or type(each) is not str:
+                    raise TypeError
+                size = len(each)
+                out += f"{heads[size + 4]}{_KEYS[key]}{_VALUE_HEADS[size]}{each}"
+        else:
+            for each in value:
+                if type(each) is not child[0]:
+                    raise TypeError
+                each = write_ascii(each, child[1])
+                out += heads[len(each)] + each
+    if left:
+        raise TypeError
+    return out

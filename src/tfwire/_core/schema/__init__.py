@@ -1,0 +1,1 @@
+"""What messages are: kinds of value, descriptors, classes, and finding a class by name."""

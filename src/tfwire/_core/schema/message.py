@@ -1,0 +1,181 @@
+"""The base of every message.
+
+An instance holds in its `__dict__` only the fields that are set, and its class holds the defaults.
+It is a dataclass to all of the `dataclasses` module, but that module takes longer to import than
+tfwire does, so what it looks for is made when it first looks.
+"""
+
+from __future__ import annotations
+
+from reprlib import recursive_repr
+
+from .descriptor import UNKNOWN, UNREAD, UNREAD_UNKNOWN, Descriptor, Field, schema_table
+from .kinds import Float
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from dataclasses import dataclass
+    from typing import Any, ClassVar, TypeVar
+
+    M = TypeVar("M", bound="Message")
+else:
+
+    def dataclass(**_):
+        return lambda cls: cls
+
+
+class _UnknownFields:
+    """Unknown fields as the decoder left them. They stay apart, so `encode` need not check them."""
+
+    def __get__(self, m: Message | None, cls: type | None = None) -> bytes:
+        kept: bytes = b"" if m is None else m.__dict__.get(UNREAD_UNKNOWN, b"")
+        if m is not None and type(kept) is not bytes:
+            kept = m.__dict__[UNREAD_UNKNOWN] = bytes(kept)
+        return kept
+
+
+class _OfDataclass:
+    """A class attribute that is taken, when asked for, from a dataclass with the same fields."""
+
+    def __init__(self, take: Callable[[Any], Any]) -> None:
+        self.take = take
+
+    def __get__(self, m: Message | None, cls: type[Message]) -> Any:
+        return self.take(_as_dataclass(cls))
+
+
+@schema_table
+def _as_dataclass(cls: type[Message]) -> type:
+    import dataclasses
+
+    descriptor = getattr(cls, "__descriptor__", None)
+    written = getattr(descriptor.cls, "__annotations__", {}) if descriptor else {}
+    annotations, body = {UNKNOWN: "bytes"}, {UNKNOWN: dataclasses.field(default=b"")}
+    for field in descriptor.declared if descriptor else ():
+        annotations[field.attribute] = written.get(field.attribute, "typing.Any")
+        body[field.attribute] = (
+            dataclasses.field(default=field.default())
+            if field.singular
+            else dataclasses.field(default_factory=type(field.default()))
+        )
+    twin = type("_", (), {**body, "__annotations__": annotations, "__doc__": "Its fields."})
+    return dataclasses.dataclass(twin, kw_only=True, repr=False, eq=False)
+
+
+def _signature(cls: type) -> Any:
+    from inspect import signature
+
+    return signature(cls)
+
+
+@dataclass(kw_only=True)
+class Message:
+    """The base of every message. `unknown_fields` holds what the schema lacks, as wire bytes."""
+
+    if TYPE_CHECKING:
+        __descriptor__: ClassVar[Descriptor]
+        __attributes__: ClassVar[frozenset[str]]
+        unknown_fields: bytes = b""
+    else:
+        __annotations__ = {UNKNOWN: "bytes"}
+        __attributes__ = frozenset([UNKNOWN])
+        __match_args__ = ()
+        __dataclass_fields__ = _OfDataclass(lambda twin: twin.__dataclass_fields__)
+        __dataclass_params__ = _OfDataclass(lambda twin: twin.__dataclass_params__)
+        __signature__ = _OfDataclass(_signature)
+        unknown_fields = _UnknownFields()
+
+        def __init__(self, /, **values):
+            if values:
+                if not self.__attributes__.issuperset(values):
+                    stray = next(name for name in values if name not in self.__attributes__)
+                    raise TypeError(self.__descriptor__.no_such_field(stray, self.__attributes__))
+                self.__dict__.update(values)
+
+        def __replace__(self, /, **changes):
+            every = {name: getattr(self, name) for name in self.__attributes__ - changes.keys()}
+            return type(self)(**every, **changes)
+
+        __copy__ = __replace__
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Message) or other.__class__ is not self.__class__:
+            return NotImplemented
+        ours, others = self.__dict__, other.__dict__
+        for name in {key.removesuffix(UNREAD) for key in (*ours, *others)}:
+            field = self.__descriptor__.by_attribute.get(name)
+            if field is None or _same_bytes(field, ours, others):
+                continue
+            mine, theirs = field.peek(ours), field.peek(others)
+            # NaN equals NaN here, or a message would differ from its own round trip.
+            if mine != theirs and not (
+                isinstance(field.kind, Float) and _without_nan(mine) == _without_nan(theirs)
+            ):
+                return False
+        return self.unknown_fields == other.unknown_fields
+
+    @recursive_repr()
+    def __repr__(self) -> str:
+        shown = []
+        for name, value in _changed(self).items():
+            shown.append(f"{name}={value!r}")
+        return f"{type(self).__qualname__}({', '.join(shown)})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # By name over the defaults, so that a pickle still loads after a field is added.
+        return type(self), (), _changed(self, keep=True)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+
+    def __deepcopy__(self: M, memo: dict[int, Any]) -> M:
+        from copy import deepcopy
+
+        # The default takes nine frames a level, too many for a message at the depth limit.
+        twin = memo[id(self)] = object.__new__(type(self))
+        for key, value in self.__dict__.copy().items():
+            is_shared = key.endswith(UNREAD) and type(value) is not bytearray
+            twin.__dict__[key] = value if is_shared else deepcopy(value, memo)
+        return twin
+
+
+def set_fields(m: Message) -> list[Field]:
+    """The fields of `m` that `encode` would write, in number order. Nothing is built."""
+    held = m.__dict__.copy()
+    return [
+        field
+        for field in m.__descriptor__.fields
+        if (
+            field.is_set(held[field.attribute]) if field.attribute in held else field.unread in held
+        )
+    ]
+
+
+def _changed(m: Message, *, keep: bool = False) -> dict[str, Any]:
+    """Every attribute that differs from its default, valid or not."""
+    held, changed = m.__dict__.copy(), {}
+    for field in m.__descriptor__.fields:
+        if field.attribute in held or field.unread in held:
+            value = getattr(m, field.attribute) if keep else field.peek(held)
+            if type(value) is not type(field.default()) or value or field.is_set(value):
+                changed[field.attribute] = value
+    if m.unknown_fields != b"":
+        changed[UNKNOWN] = m.unknown_fields
+    strays = (key for key in held if key.removesuffix(UNREAD) not in m.__attributes__)
+    return changed | {key: held[key] for key in strays}
+
+
+def _same_bytes(field: Field, ours: dict[str, Any], others: dict[str, Any]) -> bool:
+    """Whether both hold the field unread, and spelt alike."""
+    unread = ours.get(field.unread)
+    is_read = field.attribute in ours or field.attribute in others
+    return unread is not None and not is_read and unread == others.get(field.unread)
+
+
+def _without_nan(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_without_nan(each) for each in value]
+    if isinstance(value, dict):
+        return {key: _without_nan(each) for key, each in value.items()}
+    return value if value == value else "nan"
