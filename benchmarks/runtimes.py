@@ -80,10 +80,10 @@ def ours(cls):
         "build": lambda data: _built(decode(data), cls),
         "encode": tfwire.encode,
         "read": lambda data: read_by_attribute(tfwire.decode(data, cls), cls, False),
-        "print text": tfwire.text.encode,
-        "parse text": lambda text: tfwire.text.decode(text, cls),
-        "print JSON": tfwire.json.encode,
-        "parse JSON": lambda text: tfwire.json.decode(text, cls),
+        "print text": lambda data: tfwire.text.encode(decode(data)),
+        "parse text": lambda text: tfwire.encode(tfwire.text.decode(text, cls)),
+        "print JSON": lambda data: tfwire.json.encode(decode(data)),
+        "parse JSON": lambda text: tfwire.encode(tfwire.json.decode(text, cls)),
     }
 
 
@@ -119,10 +119,10 @@ def google(backend, cls):
     if backend != "upb":
         return operations
     return operations | {
-        "print text": text_format.MessageToString,
-        "parse text": lambda text: text_format.Parse(text, theirs()),
-        "print JSON": lambda m: json_format.MessageToJson(m, indent=None),
-        "parse JSON": lambda text: json_format.Parse(text, theirs()),
+        "print text": lambda data: text_format.MessageToString(theirs.FromString(data)),
+        "parse text": lambda text: text_format.Parse(text, theirs()).SerializeToString(),
+        "print JSON": lambda data: json_format.MessageToJson(theirs.FromString(data), indent=None),
+        "parse JSON": lambda text: json_format.Parse(text, theirs()).SerializeToString(),
     }
 
 

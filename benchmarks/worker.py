@@ -43,11 +43,11 @@ class Runner:
     def load(self, cls, data):
         """Take a workload, and check that the runtime gets it right. Returns its operations."""
         self.cls, self.data, self.operations = cls, data, self.adapter(cls)
-        self.check(self.operations["decode"](data))
+        self.check(self.operations["encode"](self.operations["decode"](data)))
         return list(self.operations)
 
     def check(self, theirs):
-        if tfwire.decode(self.operations["encode"](theirs), self.cls) != tfwire.decode(
+        if tfwire.decode(theirs, self.cls) != tfwire.decode(
             self.data, self.cls
         ):
             raise NotImplementedError("its output is wrong")
@@ -56,7 +56,7 @@ class Runner:
         """Choose an operation, and how many calls fill `seconds`."""
         verb, _, spelling = operation.partition(" ")
         self.call, self.argument = self.operations[operation], self.data
-        if verb in ("encode", "print"):
+        if verb == "encode":
             self.argument = self.operations.get("build", self.operations["decode"])(self.data)
         if operation in JOBS:
             ours, theirs = RUNTIMES["tfwire"](self.cls)[operation](self.data), self.call(self.data)

@@ -28,7 +28,7 @@ def scalar(rng, kind, enum=None):
         code = "<f" if kind.name == "float" else "<d"
         value = struct.unpack(code, rng.randbytes(struct.calcsize(code)))[0]
         return rng.choice([0.0, -0.0, 0.5, float("inf"), float("-inf"), float("nan"), value, value])
-    if enum and rng.random() < 0.8:
+    if enum and (kind.is_closed or rng.random() < 0.8):
         return rng.choice(list(enum))
     value = (
         rng.choice(EDGES) * rng.choice([1, 1, 1, -1]) if rng.random() < 0.5 else rng.randrange(9)
@@ -39,8 +39,9 @@ def scalar(rng, kind, enum=None):
 def message(rng, cls, depth=3, unknown=True):
     m = cls()
     fields = tfwire.describe(cls).fields
-    for field in rng.sample(fields, rng.randint(0, min(len(fields), 6))):
-        if field.message and not depth:
+    chosen = rng.sample(fields, rng.randint(0, min(len(fields), 6)))
+    for field in [*chosen, *(each for each in fields if each.required)]:
+        if field.message and depth <= 0 and not field.required:
             continue
 
         def one(field=field):

@@ -17,6 +17,7 @@ import tfwire
 from tfwire import cli, wire
 from tfwire._core.decode import loop
 from tfwire._core.decode.plan import full_plan
+from tfwire.capture import write_frames
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -118,6 +119,12 @@ def outcome(call):
 
 def delimited(number, payload):
     return wire.encode_tag(number, wire.LEN) + wire.encode_varint(len(payload)) + payload
+
+
+def framed(messages, framing="grpc", **options):
+    stream = io.BytesIO()
+    write_frames(stream, messages, framing, **options)
+    return stream.getvalue()
 
 
 def nested(levels):

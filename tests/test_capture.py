@@ -19,13 +19,13 @@ from tests.support import (
     ROOT,
     VECTORS,
     assert_same_values,
+    framed,
     google,
     read,
     run,
     samples,
     table,
 )
-from tests.test_framing import framed
 from tfwire import DecodeError, decode, encode
 from tfwire.capture import Capture, UnknownTypeError, detect_type
 from tfwire.tf import (

@@ -7,8 +7,7 @@ import pytest
 import tfwire
 from tests import strangers
 from tests.fuzz.targets import real_messages
-from tests.support import BINARY, DATA, read, run, table
-from tests.test_framing import framed
+from tests.support import BINARY, DATA, framed, read, run, table
 from tfwire import DecodeError, decode, encode, tf
 from tfwire.capture import Capture, Frame, UnknownTypeError
 from tfwire.tf.methods import method_types

@@ -6,19 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import tfwire
-from tests.support import read
+from tests.support import framed, read
 from tfwire import DecodeError
-from tfwire.capture import Capture, read_frames, salvage_frames, write_frames
+from tfwire.capture import Capture, read_frames, salvage_frames
 from tfwire.capture.compression import inflate
 from tfwire.tf import CreateWorkerSessionRequest, CreateWorkerSessionResponse
 
 MESSAGES = [b"\n\1a", b"", b"\n\xc8\1" + b"b" * 200]
-
-
-def framed(messages, framing="grpc", **options):
-    stream = io.BytesIO()
-    write_frames(stream, messages, framing, **options)
-    return stream.getvalue()
 
 
 class Trickle(io.BytesIO):

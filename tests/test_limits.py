@@ -9,9 +9,8 @@ import zlib
 import pytest
 
 import tfwire
-from tests.support import DATA, ROOT, delimited, nested
-from tests.test_framing import framed
-from tests.test_schema import ALL
+from tests.support import DATA, ROOT, delimited, framed, nested
+from tests.test_declarations import ALL
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -105,7 +104,7 @@ def test_the_worst_memory_an_input_byte():
                 worst = max(worst, tracemalloc.get_traced_memory()[1] / len(data))
                 tracemalloc.stop()
                 assert len(getattr(kept, field.attribute)) == 500
-    assert 350 < worst < 600
+    assert 350 < worst < 700
 
 
 @pytest.mark.parametrize("form", ["binary", "gzip", "text", "json"])

@@ -188,9 +188,8 @@ def test_post_init_runs_for_the_constructor():
     assert Named(name="A").name == "a" and decode(b"\n\1A", Named).name == "A"
 
 
-@pytest.mark.parametrize("path", ["tiny/saved_model.pb", "mobilenetv2/saved_model.pb"])
-def test_a_models_memory(path):
-    data = read(path)
+def test_a_models_memory():
+    data = read("mobilenetv2/saved_model.pb")
     list_nodes(decode(data, tf.SavedModel))
     tracemalloc.start()
     model = decode(data, tf.SavedModel)

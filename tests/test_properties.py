@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import tfwire
 from tests import all_types, generate
 from tests.support import POOL, assert_same_values, at_once, google, on_demand, outcome
-from tests.test_schema import ALL
+from tests.test_declarations import ALL
 from tfwire import decode, encode, tf
 from tfwire._core.decode import loop as decode_loop
 from tfwire._core.decode.plan import partial_plan
@@ -21,7 +21,7 @@ from tfwire.capture.dump import dump
 
 HEART = [tf.ClusterDef, tf.JobDef, tf.NodeDef, tf.NodeDef.ExperimentalDebugInfo, tf.GraphDebugInfo]
 HEART += [tf.GraphDebugInfo.StackTrace, tf.TensorShapeProto, tf.TensorProto, tf.FunctionDef]
-EVERY_KIND = [all_types.proto3({}), all_types.proto2()]
+EVERY_KIND = [all_types.proto3(), all_types.proto2()]
 seeds = st.integers(0, 2**32).map(random.Random)
 
 

@@ -82,6 +82,7 @@ if TYPE_CHECKING:
     from . import cluster as cluster
     from . import info as info
     from . import json as json
+    from . import schema as schema
     from . import text as text
     from . import tf as tf
     from . import trace as trace
@@ -89,7 +90,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        if name in ("capture", "cluster", "info", "json", "text", "tf", "trace"):
+        if name in ("capture", "cluster", "info", "json", "schema", "text", "tf", "trace"):
             try:
                 return import_module(f".{name}", __name__)
             except ModuleNotFoundError as error:  # An embedded copy may leave it out.

@@ -1,75 +1,47 @@
-"""The program that Google's runner talks to. tfwire does all the coding."""
+"""The program that Google's runner talks to. It loads the suite's own .proto files."""
 
 import sys
+from pathlib import Path
 
 import tfwire
-from tests import all_types
-from tfwire import BOOL, BYTES, INT32, STRING, Message, field, message
 
-JSON, TEXT = 2, 4
-JSON_IGNORING_UNKNOWN = 3
-
-PROTO3 = all_types.proto3(all_types.well_known_fields())
-TYPES = {tfwire.describe(cls).full_name: cls for cls in (PROTO3, all_types.proto2())}
+INCLUDE = Path(sys.argv[1])
+FILES = [path for path in sorted(INCLUDE.rglob("*.proto")) if "unstable" not in path.name]
+SCHEMA = tfwire.schema.load(*FILES, include=[INCLUDE])
+Request, Response = map(SCHEMA.message_type, ("ConformanceRequest", "ConformanceResponse"))
+Format, Category = map(SCHEMA.enum_type, ("WireFormat", "TestCategory"))
 
 
-@message("conformance.ConformanceRequest")
-class Request(Message):
-    protobuf_payload: bytes | None = field(1, BYTES, oneof="payload")
-    json_payload: bytes | None = field(2, BYTES, oneof="payload")
-    requested_output_format: int = field(3, INT32)
-    message_type: str = field(4, STRING)
-    test_category: int = field(5, INT32)
-    text_payload: bytes | None = field(8, BYTES, oneof="payload")
-    print_unknown_fields: bool = field(9, BOOL)
-
-
-@message("conformance.ConformanceResponse")
-class Response(Message):
-    parse_error: str | None = field(1, STRING, oneof="result")
-    protobuf_payload: bytes | None = field(3, BYTES, oneof="result")
-    json_payload: str | None = field(4, STRING, oneof="result")
-    skipped: str | None = field(5, STRING, oneof="result")
-    text_payload: str | None = field(8, STRING, oneof="result")
-
-
-def suite_of(request):
-    """proto2's text and JSON need names for groups and extensions, so they belong to no suite."""
-    syntax = request.message_type.split(".")[1]
-    if request.text_payload is not None or request.requested_output_format == TEXT:
-        return f"{syntax} text"
-    if request.json_payload is not None or request.requested_output_format == JSON:
-        return f"{syntax} JSON"
-    return f"{syntax} binary"
-
-
-def answer(request, suite):
+def answer(request):
     if request.message_type == "conformance.FailureSet":
         return Response(protobuf_payload=b"")
-    cls = TYPES.get(request.message_type)
-    if cls is None or suite_of(request) != suite:
-        return Response(skipped=f"not {suite}")
+    cls = SCHEMA.find(request.message_type)
+    if cls is None:
+        return Response(skipped="an unstable edition")
     try:
         if request.protobuf_payload is not None:
             m = tfwire.decode(request.protobuf_payload, cls)
         elif request.json_payload is not None:
-            ignore = request.test_category == JSON_IGNORING_UNKNOWN
+            ignore = request.test_category == Category.JSON_IGNORE_UNKNOWN_PARSING_TEST
             m = tfwire.json.decode(request.json_payload, cls, ignore_unknown=ignore)
         else:
             m = tfwire.text.decode(request.text_payload, cls)
     except tfwire.DecodeError as error:
         return Response(parse_error=str(error))
-    if request.requested_output_format == JSON:
-        return Response(json_payload=tfwire.json.encode(m, drop_unknown=True))
-    if request.requested_output_format == TEXT:
-        drop = not request.print_unknown_fields
-        return Response(text_payload=tfwire.text.encode(m, drop_unknown=drop))
-    return Response(protobuf_payload=tfwire.encode(m))
+    try:
+        if request.requested_output_format == Format.JSON:
+            return Response(json_payload=tfwire.json.encode(m, drop_unknown=True))
+        if request.requested_output_format == Format.TEXT_FORMAT:
+            drop = not request.print_unknown_fields
+            return Response(text_payload=tfwire.text.encode(m, drop_unknown=drop))
+        return Response(protobuf_payload=tfwire.encode(m))
+    except tfwire.EncodeError as error:
+        return Response(serialize_error=str(error))
 
 
 if __name__ == "__main__":
     while header := sys.stdin.buffer.read(4):
         request = tfwire.decode(sys.stdin.buffer.read(int.from_bytes(header, "little")), Request)
-        response = tfwire.encode(answer(request, sys.argv[1]))
+        response = tfwire.encode(answer(request))
         sys.stdout.buffer.write(len(response).to_bytes(4, "little") + response)
         sys.stdout.buffer.flush()

@@ -1,9 +1,11 @@
 """Long runs, apart from the default tests.
 
-python -m tests.fuzz wire|checker|text|json|pasted|framing|tags [libFuzzer flags]   needs atheris
+python -m tests.fuzz TARGET [libFuzzer flags]    one of `targets.TARGETS`; needs atheris
 python -m tests.fuzz upb [COUNT]    damaged real messages: accept and refuse as upb does
 """
 
+import importlib
+import pkgutil
 import random
 import sys
 from pathlib import Path
@@ -24,9 +26,11 @@ def fuzz(name, flags):
     import atheris
 
     with atheris.instrument_imports(include=["tfwire"]):
-        import tfwire.capture.forms.dumps
-        import tfwire.json
-        import tfwire.text  # noqa: F401
+        import tfwire
+
+        for module in pkgutil.walk_packages(tfwire.__path__, "tfwire."):  # Many load on first use.
+            if module.name != "tfwire.__main__":
+                importlib.import_module(module.name)
         from tests.fuzz import targets
 
     corpus = Path(__file__).parent.parent.parent / ".cache" / "fuzz" / name

@@ -1,15 +1,23 @@
 """A fuzz target for each parser, and seeds for it. A target raises only if tfwire is at fault."""
 
+import random
 from contextlib import suppress
 
 from google.protobuf.message import DecodeError as GoogleError
 
 import tfwire
+from tests import generate
 from tests.support import BINARY, DATA, VECTORS, at_once, google, on_demand, outcome, read, samples
 from tfwire import DecodeError, decode, encode, info, tf, trace
+from tfwire._core.schema.required import has_required
 from tfwire.capture import Capture, read_frames, salvage_frames
 from tfwire.capture.dump import dump
 from tfwire.cluster import from_spec, from_tf_config, to_spec
+from tfwire.schema import SchemaError
+from tfwire.schema.descriptor_set import read_set
+from tfwire.schema.loaded import schema_of
+from tfwire.schema.parser import parse
+from tfwire.wire import scan
 
 TYPES = [tf.GraphDef, tf.NodeDef, tf.AttrValue, tf.TensorProto, tf.GraphDebugInfo, tf.ClusterDef]
 TYPES += [tf.GraphDebugInfo.StackTrace, tf.NodeDef.ExperimentalDebugInfo, tf.ServerDef, tf.JobDef]
@@ -104,6 +112,30 @@ def tags(data):
                 assert shown.replace("\n", "").isprintable()
 
 
+def _loaded(read_files):
+    """A schema is refused, or else every type of it works in every format."""
+    try:
+        schema = schema_of(read_files())
+    except SchemaError as error:
+        assert str(error).isprintable()
+        return
+    for name in list(schema.names())[:6]:
+        cls = schema.message_type(name)
+        if not has_required(tfwire.describe(cls)):
+            m = generate.message(random.Random(0), cls, depth=1, unknown=False)
+            assert decode(encode(m), cls) == m == tfwire.text.decode(tfwire.text.encode(m), cls)
+            with suppress(tfwire.EncodeError):  # A random Value may have no JSON.
+                tfwire.json.decode(tfwire.json.encode(m), cls)
+
+
+def proto(data):
+    _loaded(lambda: [parse(data.decode("utf-8", "surrogateescape"), "a", "a")])
+
+
+def descriptors(data):
+    _loaded(lambda: read_set(data, "a"))
+
+
 def real_messages():
     """`(class, bytes)` of every distinct message under 8 KB in the samples, at any depth."""
     found = {}
@@ -132,6 +164,22 @@ def real_messages():
 def seeds(target):
     if target == "framing":
         return [read(path)[:4096] for path, _ in samples(".grpc")]
+    if target == "proto":
+        blocks = [
+            each
+            for path in DATA.glob("schemas/*.proto")
+            for each in path.read_bytes().split(b"\n\n")
+        ]
+        whole = (DATA / "schemas/old.proto").read_bytes()
+        return [*blocks, *(b"edition = '2023';" + each for each in blocks), whole, whole]
+    if target == "descriptors":
+        from tests.oracle import compiled
+
+        folder = DATA / "schemas"
+        sets = [read("tensorflow-2.21.desc"), compiled([folder / "old.proto"], [folder])]
+        return [
+            each[f.offset : f.end] for each in sets for f in scan(each) if f.end - f.offset < 4000
+        ]
     if target == "tags":
         return [path.read_bytes()[-400:] for path in sorted(DATA.glob("**/errors/*.txt"))]
     pairs = [
@@ -152,4 +200,7 @@ def seeds(target):
     return [bytes((TYPES.index(cls),)) + data for cls, data in pairs]
 
 
-TARGETS = {each.__name__: each for each in (wire, checker, text, json, pasted, framing, tags)}
+TARGETS = {
+    each.__name__: each
+    for each in (wire, checker, text, json, pasted, framing, tags, proto, descriptors)
+}

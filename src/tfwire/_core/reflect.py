@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ..errors import EncodeError, quote, suggest
 from ..wire import MAX_DEPTH, MAX_SIZE
-from .decode import decode, merge_bytes, plan_for
+from .decode import check_limits, decode_part, merge_bytes, plan_for
 from .decode.buffers import sliceable
-from .encode import encode
+from .encode import encode, encode_part
 from .schema.descriptor import Field, describe
 from .schema.message import Message
 
@@ -27,7 +27,7 @@ def set_field(m: Message, field: str | Field, value: Any) -> None:
     """Set a field and clear the rest of its oneof. A bad value raises EncodeError instead."""
     descriptor = describe(m)
     field = descriptor.field(field)
-    validate(descriptor.cls(**{field.attribute: value}))
+    encode_part(descriptor.cls(**{field.attribute: value}))
     if value is not None:
         for rival in descriptor.rivals(field):
             m.__dict__.pop(rival, None)
@@ -67,10 +67,11 @@ def merge(
     if isinstance(other, Message):
         if not isinstance(other, cls):
             raise TypeError(f"cannot merge a {type(other).__qualname__} into a {cls.__qualname__}")
-        other = encode(other)
+        other = encode_part(other)
     data = sliceable(other, max_size)
     # A trial run and a check of `m`, so that nothing can fail once `m` has begun to change.
-    decode(data, cls, max_depth=max_depth, max_size=max_size)
+    check_limits(len(data), max_size, max_depth)
+    decode_part(data, cls, max_depth)
     for holder, name, values in list(_not_lists(m, max_depth)):
         setattr(holder, name, values)
     merge_bytes(m, plan_for(cls, None), data, 0, len(data), max_depth, True)

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import math
 import struct
+from array import array
+from collections.abc import Sequence
+from itertools import compress
+from operator import ne
 
-from .._core.schema.descriptor import Field
 from .._core.schema.kinds import Float
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, TypeAlias
-
-    Show: TypeAlias = Callable[[Any], str]
-    Row: TypeAlias = tuple[Field, str, Show]
+    from typing import Any
 
 
 _SINGLE = struct.Struct("<f")
@@ -47,3 +46,21 @@ def shortest(number: float, kind: Float) -> float:
 def is_odd_nan(number: Any, kind: Float) -> bool:
     """Whether this is a NaN whose sign or payload the word `nan` would lose."""
     return bool(number != number) and kind.encode(number) != kind.encode(math.nan)
+
+
+def all_shortest(numbers: Sequence[float], kind: Float) -> Sequence[float]:
+    """`shortest` for many at once. Each round formats and checks all that are left in one call."""
+    total = sum(numbers)
+    if kind.size == 8 or len(numbers) < 8 or not math.isfinite(total * 1e6):
+        return [shortest(number, kind) for number in numbers] if kind.size == 4 else numbers
+    found, left, places = list(numbers), numbers, range(len(numbers))
+    for digits in (6, 7, 8, 9):
+        short = list(map(float, ((f"%.{digits}g " * len(left)) % tuple(left)).split()))
+        for place, number in zip(places, short, strict=True):
+            found[place] = number
+        if digits < 9:
+            missed = list(map(ne, array("f", short), left))
+            left, places = list(compress(left, missed)), list(compress(places, missed))  # type: ignore[assignment]
+    if 0 < min(filter(None, map(abs, numbers)), default=1) < 1e-37:
+        return [shortest(number, kind) for number in numbers]
+    return found

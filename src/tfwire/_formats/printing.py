@@ -1,92 +1,76 @@
-"""What both printers share: finding the fields that are set, and checking their values.
+"""What both printers do alike: write as they go, and remember the text of what recurs.
 
-A printer only notices that a value is wrong. `encode` holds the rules, and gives the error.
+Each of a printer's methods returns the text that it has not yet written. Before anything large it
+writes what it has, so the text of a large message is never held. Nothing small writes anything, and
+so its text can be remembered for the rest of the call: graphs repeat their attrs and shapes.
 """
 
 from __future__ import annotations
 
-from .._core.encode import encode
-from .._core.encode.loop import checked_unknown
-from .._core.schema.descriptor import Descriptor, Field, Shapes
-from .._core.schema.kinds import BYTES, Enum, Integer, Kind, String
+from .._core.encode import encode_part
+from .._core.schema.descriptor import describe
 from ..errors import TOO_DEEP_FOR_STACK, EncodeError
-from ..wire import MAX_DEPTH, VARINT, decode_varint
-from .packed import ANY
+from .outline import LARGE, Outline, outline_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, TypeAlias
+    from typing import Any
 
     from .._core.schema.message import Message
+    from .._core.schema.registry import Registry
 
-    Show: TypeAlias = Callable[[Any], str]
-    Row: TypeAlias = tuple[Field, str, Show]
-
-
-def printed(m: Message, printer: Callable[[Any], str]) -> str:
-    """Run a printer on `m`, and turn whatever stops it into the right EncodeError."""
-    try:
-        return printer(m)
-    except (EncodeError, RecursionError, AttributeError):
-        encode(m)
-        raise EncodeError(f"the message is {TOO_DEEP_FOR_STACK}") from None
+_MOST_REMEMBERED = 4 << 20  # Characters.
 
 
-def checked(kind: Kind, show: Show) -> Show:
-    """`show`, for values that are first checked against `kind` and brought to its own type."""
+class BasePrinter:
+    def __init__(
+        self,
+        write: Callable[[str], object],
+        registry: Registry | None,
+        drop_unknown: bool,
+        sort: bool,
+    ) -> None:
+        self.write, self.drop_unknown, self.sort = write, drop_unknown, sort
+        self.registry: Any = registry
+        self.known: dict[Any, str] = {}
+        self._remembered = 0
+        self._is_holding = False
 
-    def show_any(value: Any) -> str:
-        raw = kind.encode(value)
-        return show(kind.decode(decode_varint(raw)[0] if kind.wire_type == VARINT else raw))
+    def whole(self, of: Outline, b: bytes) -> str:
+        raise NotImplementedError
 
-    if isinstance(kind, String):
-        return lambda value: (
-            show(value) if type(value) is str and value.isascii() else show_any(value)
-        )
-    if kind is BYTES:
-        return lambda value: show(value if type(value) is bytes else kind.encode(value))
-    if not isinstance(kind, Integer):
-        return show_any
-    own = kind.enum if isinstance(kind, Enum) else type(kind.default)
-    low, high = kind.low, kind.high
-    small = {
-        value: show(value) for value in map(kind.decode, range(128 * (kind.wire_type == VARINT)))
-    }
+    def run(self, m: Message) -> None:
+        """Print `m`. Raises EncodeError."""
+        data = encode_part(m)
+        self.registry = self.registry or describe(m).registry
+        try:
+            self.write(self.whole(outline_of(describe(m)), data))
+        except RecursionError:
+            raise EncodeError(f"the message is {TOO_DEEP_FOR_STACK}") from None
 
-    def show_integer(value: Any) -> str:
-        if type(value) is not own:
-            return show_any(value)
-        return small.get(value) or (show(value) if low <= value <= high else show_any(value))
+    def flush(self, out: str) -> str:
+        """Write `out`, and return what is left of it."""
+        if self._is_holding:
+            return out
+        self.write(out)
+        return ""
 
-    return show_integer
+    def must_hold(self, size: int) -> bool:
+        """For a message that was written afresh: it was small, but may have grown large parts."""
+        return size <= LARGE and not self._is_holding
 
+    def held(self, method: Callable[..., str], *arguments: Any) -> str:
+        """All of a method's text, with none of it written."""
+        self._is_holding = True
+        text = method(*arguments)
+        self._is_holding = False
+        return text
 
-class Layout:
-    """One message type as one printer sees it: a `(field, label, show)` row for each field."""
-
-    def __init__(self, descriptor: Descriptor, row: Callable[[Field], Row]) -> None:
-        self.cls = descriptor.cls
-        self.is_any = descriptor.full_name == ANY
-        self.shapes = Shapes(descriptor, lambda found: [row(f) for f, _ in found if f])
-
-    def set_fields(self, m: Any, depth: int) -> list[tuple[Row, Any]]:
-        """The row and value of each field to print. Containers are checked; scalars are not."""
-        if type(m) is not self.cls and not isinstance(m, self.cls):
-            raise EncodeError("wrong class")
-        if MAX_DEPTH <= depth < MAX_DEPTH + 2:
-            encode(m)  # Stops a cycle before it is printed many more times.
-        found, held = [], m.__dict__
-        for row in self.shapes[tuple(held)]:
-            field = row[0]
-            value = field.peek(held)
-            if not field.singular:
-                value = field.checked_container(value)
-            if field.is_set(value):
-                found.append((row, value))
-        oneofs = [row[0].oneof for row, _ in found if row[0].oneof]
-        if len(oneofs) > len(set(oneofs)):
-            raise EncodeError("two members")
-        if "unknown_fields" in held:
-            checked_unknown(m.unknown_fields)
-        return found
+    def remember(self, key: Any, text: str) -> str:
+        self._remembered += len(text) + 200
+        if self._remembered > _MOST_REMEMBERED:
+            self.known.clear()
+            self._remembered = 0
+        self.known[key] = text
+        return text

@@ -4,19 +4,14 @@ from __future__ import annotations
 
 from json import detect_encoding
 
-from .._core.schema.descriptor import Field
 from ..errors import DecodeError
 from ..wire import check_size
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, TypeAlias
+    from typing import Protocol
 
     from ..wire import Buffer
-
-    Show: TypeAlias = Callable[[Any], str]
-    Row: TypeAlias = tuple[Field, str, Show]
 
 
 TOO_DEEP = "nested past the depth limit"
@@ -35,3 +30,9 @@ def as_text(source: str | Buffer, max_size: int) -> str:
         ) from None
     # Universal newlines, as `open` gives. A comment must not run on past a lone CR.
     return source.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
+
+
+if TYPE_CHECKING:
+
+    class TextWriter(Protocol):
+        def write(self, text: str, /) -> object: ...

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from .._core.schema.descriptor import describe
 from .._core.schema.message import Message
-from .._core.schema.registry import all_types, message_type
+from .._core.schema.registry import DECLARED, Registry
 from ..errors import DecodeError
-from ..tf.catalogue import DETECTED, METHODS, Detected
+from ..tf.catalogue import DETECTED, Detected
 from .fit import Fit
 
 Types: TypeAlias = Sequence[type[Message]]
 
-_ENOUGH = 15  # The net evidence on which a type may be named.
+_ENOUGH_FOR_ONE = 4
+_ENOUGH = 15.0  # The net evidence on which a type may be named.
 PLENTY = 24  # And on which only the other detected types are its rivals.
 _MARGIN = 3  # How far ahead of every other type it must be.
 _MOST_LISTED = 6
@@ -43,32 +45,44 @@ class Judge:
     """Weighs messages against the `given` types, or with none, against the detected ones.
 
     `spec` is a class, a name, or a gRPC method's path, which gives its request and its response.
+    With a `schema`, names are looked up in it, and it is its messages that are detected.
     """
 
-    def __init__(self, spec: str | type[Message] | None = None) -> None:
+    def __init__(
+        self, spec: str | type[Message] | None = None, schema: Registry | None = None
+    ) -> None:
+        self.registry = schema or DECLARED
         self.given: Types = ()
-        if isinstance(spec, str) and "/" in spec:
-            from ..tf.methods import method_types
-
-            self.given = method_types(spec)
+        if isinstance(spec, str):
+            is_path = "/" in spec
+            self.given = (
+                self.registry.method_types(spec) if is_path else [self.registry.message_type(spec)]
+            )
         elif spec:
-            self.given = [message_type(spec) if isinstance(spec, str) else describe(spec).cls]
+            self.given, self.registry = [describe(spec).cls], schema or describe(spec).registry
+        self._rows, self._enough = DETECTED, _ENOUGH
+        if self.registry is not DECLARED:
+            names = dict.fromkeys(self.registry.names())
+            known = {row.name: row for row in DETECTED if row.name in names}
+            self._rows = [*known.values(), *(Detected(name) for name in names if name not in known)]
+            # The fewer types there are, the less likely it is that one fits by chance.
+            self._enough = min(_ENOUGH, _ENOUGH_FOR_ONE + math.log2(len(names) or 1))
 
     def detected(self) -> Iterator[tuple[Detected, type[Message]]]:
         """Each type that is told by content. It is imported only when it is reached."""
-        return ((row, message_type(row.name)) for row in DETECTED)
+        return ((row, self.registry.message_type(row.name)) for row in self._rows)
 
     def everything(self) -> Types:
         """Every type that the bytes might be, the detected ones first."""
-        return list(dict.fromkeys([*(cls for _, cls in self.detected()), *all_types()]))
-
-    def named(self, name: str) -> type[Message]:
-        return message_type(name)
+        names = dict.fromkeys([*(row.name for row in self._rows), *self.registry.names()])
+        return [cls for name in names if (cls := self.registry.find(name))]
 
     def method_of(self, request: type[Message]) -> tuple[str, type[Message]] | None:
         """The path and the response of a method that takes `request`."""
-        paths = (path for path, (name, _) in METHODS.items() if name == name_of(request))
-        return next(((path, self.named(METHODS[path][1])) for path in paths), None)
+        for path, (name, response) in self.registry.methods.items():
+            if name == name_of(request):
+                return path, self.registry.message_type(response)
+        return None
 
     def weigh(self, messages: Sequence[bytes]) -> Verdict:
         """The verdict on the first messages of one reading of an input."""
@@ -85,7 +99,7 @@ class Judge:
             fit = Fit(cls, messages)
             if row.needs and fit.names.isdisjoint(row.needs.split()):
                 continue
-            if fit.net >= _ENOUGH and 2 * fit.net >= fit.evidence:
+            if fit.net >= self._enough and 2 * fit.net >= fit.evidence:
                 if row.unmistakable and fit.net >= PLENTY and not fit.against:
                     return Verdict(fit, True)
                 fits.append(fit)
@@ -153,7 +167,10 @@ def _listed(types: Types) -> str:
     return " or ".join(map(name_of, types[:_MOST_LISTED])) + f" or {more} more" * (more > 0)
 
 
-def detect_type(data: bytes) -> type[Message]:
+def detect_type(data: bytes, *, schema: Registry | None = None) -> type[Message]:
     """The type of one bare message. Raises UnknownTypeError unless the evidence is good."""
-    judge, data = Judge(), bytes(data) if isinstance(data, (bytearray, memoryview)) else data
+    judge, data = (
+        Judge(None, schema),
+        bytes(data) if isinstance(data, (bytearray, memoryview)) else data,
+    )
     return judge.conclude(judge.weigh([data]), data)

@@ -205,7 +205,10 @@ def _weigh_value(kind: Kind, found: WireField, raw: bytes, cut: bool) -> float |
 @schema_table
 def _sense(descriptor: Descriptor) -> dict[str, Sense]:
     package, _, name = descriptor.full_name.partition(".")
-    return SENSE.get(name, {}) if package == "tensorflow" else {}
+    senses = SENSE.get(name, {}) if package == "tensorflow" else {}
+    return {
+        key: each for key, each in senses.items() if key.partition(".")[0] in descriptor.by_name
+    }
 
 
 def _halves(sense: dict[str, Sense], name: str) -> dict[str, Sense]:

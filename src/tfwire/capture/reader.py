@@ -11,6 +11,7 @@ from .._core.decode.salvage import salvage
 from .._core.encode import encode
 from .._core.schema.descriptor import describe
 from .._core.schema.message import Message
+from .._core.schema.registry import Registry
 from ..errors import DecodeError, quote
 from ..wire import MAX_SIZE
 from .causes import behind_header, likely_cause
@@ -36,8 +37,9 @@ class Capture:
 
     `source` is bytes, pasted text, a `Path` or a binary stream. The type, `form` and `framing` are
     recognised unless given; the type may be a class, a name or a gRPC method's path. `lines` is
-    "join" or "split", for pasted lines that read well both ways. With `force`, a type that does not
-    fit is used anyway. Input that is no message raises DecodeError.
+    "join" or "split", for pasted lines that read well both ways. With a `schema`, the type is one
+    of its messages. With `force`, a type that does not fit is used anyway. Input that is no message
+    raises DecodeError.
     """
 
     def __init__(
@@ -48,6 +50,7 @@ class Capture:
         form: str | None = None,
         framing: str | None = None,
         lines: str | None = None,
+        schema: Registry | None = None,
         force: bool = False,
         max_size: int = MAX_SIZE,
     ) -> None:
@@ -57,7 +60,8 @@ class Capture:
         self.doubt = ""  # Set if a message fits the given type badly, and no other type better.
         self.trailers: list[bytes] = []  # The last few that have been passed.
         self.path = model_file(source) if isinstance(source, os.PathLike) else None
-        self._judge = Judge(message_type)
+        self._judge = Judge(message_type, schema)
+        self.registry = self._judge.registry
         self._force = force
         self._wanted = Wanted(self._judge, form, framing, lines, max_size, self.path or "")
         self._source = Source(open(self.path, "rb") if self.path else as_stream(source))  # noqa: SIM115
@@ -201,9 +205,9 @@ class Capture:
         """
         for payload in self.parts():
             data = payload.data
-            if not (payload.trailer or payload.parsed_as):
+            if not payload.trailer:
                 m = self.decode(self.type_of(payload), payload)
-                data = data[:] if self.is_guess else encode(m)
+                data = data[:] if self.is_guess or payload.parsed_as else encode(m)
             yield Frame(data, 0, trailer=payload.trailer)
 
     def _explained(

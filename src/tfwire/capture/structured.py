@@ -100,10 +100,12 @@ def read_structured(
         first = next((entry for entry in reversed(ahead) if entry.parse), None)
         if not first:
             return (
-                Structured(reading, _payloads(iter(ahead), None, types), types) if ahead else None
+                Structured(reading, _payloads(iter(ahead), None, types, judge), types)
+                if ahead
+                else None
             )
         parsed = (
-            transcript.read_entry(first, types, 1)
+            transcript.read_entry(first, types, judge.registry, 1)
             if types
             else transcript.detect_entry(first, judge)
         )
@@ -123,12 +125,12 @@ def read_structured(
         method = judge.method_of(parsed.parsed_as)
         types = [parsed.parsed_as, *(method[1:] if method else ())]
     return Structured(
-        reading, _payloads(chain(ahead, entries), (first, parsed), types), types, parsed
+        reading, _payloads(chain(ahead, entries), (first, parsed), types, judge), types, parsed
     )
 
 
 def _payloads(
-    entries: Iterator[Entry], known: tuple[Entry, Payload] | None, types: Types
+    entries: Iterator[Entry], known: tuple[Entry, Payload] | None, types: Types, judge: Judge
 ) -> Iterator[Payload]:
     from .transcript import read_entry
 
@@ -139,4 +141,4 @@ def _payloads(
             yield known[1]._replace(number=number)
             known = None
         else:
-            yield read_entry(entry, types, number)
+            yield read_entry(entry, types, judge.registry, number)

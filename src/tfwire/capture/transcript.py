@@ -1,4 +1,4 @@
-"""A stream of messages as text format or JSON, in both directions, with nothing lost.
+"""Reading a transcript: a stream of messages as text format or JSON.
 
 Beside its messages a transcript holds gRPC-Web's trailers, and a message's type where its fields do
 not show it. Text has them in comments, and JSON under keys that start with `@`.
@@ -9,29 +9,23 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from json import dumps
 from typing import Any, NamedTuple
 
-from .. import json, text
-from .._core.encode import encode
 from .._core.schema.descriptor import describe
-from .._core.schema.message import Message, set_fields
+from .._core.schema.message import Message
+from .._core.schema.registry import Registry
 from .._formats.packed import ANY
 from .._formats.reading import as_text
 from ..errors import DecodeError
-from ..json.parser import Parser
-from ..json.syntax import TYPE_KEY, documents
-from ..text.literals import hide_escaped_quotes, quote_bytes, unescape
+from ..text.literals import hide_escaped_quotes, unescape
 from ..wire import MAX_DEPTH
 from .detect import PLENTY, Judge, Types, name_of, tie, too_little
 from .fit import Fit
-from .framing import SUCCESS
 from .payload import Payload
+from .transcriber import TRAILER_KEY
 
-_TRAILER_KEY = "@trailer"
 _LABEL = re.compile(r"#\s*proto-message:\s*([\w.]+)").search
 _MARK = re.compile(r'# ---- (?:message (\d+)|trailer "(.*)") ----[ \t]*$', re.M)
-_SUCCESS = re.compile(rb"^grpc-status:\s*0\s*$", re.I | re.M).search
 _FIRST_NAME = re.compile(r"^[ \t]*([^\s#][\w]*)", re.M).search
 # TensorFlow's DebugString starts with a link, there to make parsers refuse it.
 _DEBUG_MARKER = re.compile(r"""[^"'{]{0,1000}?\b(?:goo\.gle|go)/debug\w*""").match
@@ -40,7 +34,7 @@ _DEBUG_MARKER = re.compile(r"""[^"'{]{0,1000}?\b(?:goo\.gle|go)/debug\w*""").mat
 class Entry(NamedTuple):
     """One message of a transcript, not yet parsed, or else a `trailer`."""
 
-    parse: Callable[[type[Message]], Message] | None
+    parse: Callable[[type[Message], Registry], bytes] | None
     first_name: str = ""  # Of its first field. Empty if it has none.
     label: str = ""  # The type that it says it is.
     trailer: bytes = b""
@@ -74,9 +68,11 @@ def text_entries(pieces: Iterable[bytes], max_size: int) -> Iterator[Entry]:
                     yield Entry(None, trailer=unescape(hide_escaped_quotes(mark[2])))
 
 
-def _parse_text(part: str, lines_before: int, cls: type[Message]) -> Message:
+def _parse_text(part: str, lines_before: int, cls: type[Message], registry: Registry) -> bytes:
+    from ..text.parser import parse
+
     try:
-        return text.decode(part, cls)
+        return parse(part, describe(cls), registry, MAX_DEPTH)
     except DecodeError as error:
         error.line = (error.line or 1) + lines_before
         raise
@@ -84,51 +80,56 @@ def _parse_text(part: str, lines_before: int, cls: type[Message]) -> Message:
 
 def json_entries(pieces: Iterable[bytes], max_size: int) -> Iterator[Entry]:
     """The entries of JSON that comes in pieces, each of whole documents."""
+    from ..json.syntax import OBJECTS, TYPE_KEY, documents
+
     lines = number = 0
     for piece in pieces:
         source = as_text(piece, max_size)
+        del piece
         try:
             for _, pairs in documents(source):
                 number += 1
-                key, value = pairs[0] if type(pairs) is tuple and pairs else ("", None)
-                if key == _TRAILER_KEY and len(pairs) == 1 and type(value) is str:
+                key, value = next(iter(pairs), ("", None)) if type(pairs) in OBJECTS else ("", None)
+                if key == TRAILER_KEY and type(value) is str and len(tuple(pairs)) == 1:
                     yield Entry(None, trailer=value.encode("latin-1", "replace"))
                     continue
                 label = value.rpartition("/")[2] if key == TYPE_KEY and type(value) is str else ""
-                if label:
-                    key = pairs[1][0] if pairs[1:] else ""
-                yield Entry(partial(_parse_json, pairs, number, len(source)), key, label)
+                yield Entry(partial(_parse_json, pairs, label, number, lines), key, label)
         except DecodeError as error:
             error.line = error.line and error.line + lines
             raise
         lines += source.count("\n")
 
 
-def _parse_json(pairs: Any, number: int, size: int, cls: type[Message]) -> Message:
-    if type(pairs) is tuple and pairs[:1] == ((TYPE_KEY, _url(cls)),) and name_of(cls) != ANY:
-        pairs = pairs[1:]
+def _parse_json(
+    pairs: Any, label: str, number: int, lines_before: int, cls: type[Message], registry: Registry
+) -> bytes:
+    from ..json.parser import parse
+
     try:
-        return Parser(False).run(pairs, cls, MAX_DEPTH, size)
+        pairs = tuple(pairs)[1:] if label == name_of(cls) != ANY else pairs
+        return parse(pairs, describe(cls), registry, MAX_DEPTH)
     except DecodeError as error:
         error.context = f"document {number}" if number > 1 else ""
+        error.line = error.line and error.line + lines_before
         raise
 
 
-def _url(cls: type[Message]) -> str:
-    return "type.googleapis.com/" + name_of(cls)
-
-
 def has_field(cls: type[Message], name: str) -> bool:
-    return any(name in (field.name, field.json_name) for field in describe(cls).fields)
+    return any(
+        name in (field.name, field.json_name, field.text_name) for field in describe(cls).fields
+    )
 
 
-def _attempts(entry: Entry, types: Types) -> tuple[dict[type[Message], bytes], DecodeError | None]:
+def _attempts(
+    entry: Entry, types: Types, registry: Registry
+) -> tuple[dict[type[Message], bytes], DecodeError | None]:
     """The bytes of `entry` as each of `types` that parses it, and the error that got furthest."""
     assert entry.parse is not None
     parsed, errors = {}, []
     for cls in types:
         try:
-            parsed[cls] = encode(entry.parse(cls))
+            parsed[cls] = entry.parse(cls, registry)
         except DecodeError as error:
             errors.append((error.line or 0, error.column or 0, len(error.path), error, cls))
     if not errors:
@@ -139,14 +140,14 @@ def _attempts(entry: Entry, types: Types) -> tuple[dict[type[Message], bytes], D
     return parsed, furthest
 
 
-def read_entry(entry: Entry, types: Types, number: int) -> Payload:
+def read_entry(entry: Entry, types: Types, registry: Registry, number: int) -> Payload:
     """An entry as the type that it names, or as whichever of `types` has its fields."""
     if entry.parse is None:
         return Payload(entry.trailer, number, trailer=True)
     if len(types) > 1:
         named = [cls for cls in types if name_of(cls) == entry.label]
         types = named or [cls for cls in types if has_field(cls, entry.first_name)] or types[:1]
-    parsed, error = _attempts(entry, types)
+    parsed, error = _attempts(entry, types, registry)
     if not parsed:
         assert error is not None
         raise error
@@ -160,7 +161,7 @@ def detect_entry(entry: Entry, judge: Judge) -> Payload:
     """An entry as the detected type that has its fields. Raises DecodeError if none is sure."""
     if entry.label:
         try:
-            return read_entry(entry, [judge.named(entry.label)], 1)
+            return read_entry(entry, [judge.registry.message_type(entry.label)], judge.registry, 1)
         except DecodeError:
             raise
         except ValueError:  # The label is another schema's.
@@ -169,7 +170,7 @@ def detect_entry(entry: Entry, judge: Judge) -> Payload:
     errors = []
     for row, cls in judge.detected():
         if has_field(cls, entry.first_name):
-            found, error = _attempts(entry, [cls])
+            found, error = _attempts(entry, [cls], judge.registry)
             errors += [(error, cls)] if error else []
             if found and row.unmistakable and Fit(cls, [found[cls]]).net >= PLENTY:
                 return Payload(found[cls], 1, parsed_as=cls)
@@ -178,7 +179,7 @@ def detect_entry(entry: Entry, judge: Judge) -> Payload:
         raise tie(list(parsed))
     tried = {*parsed, *(cls for _, cls in errors)}
     others = [c for c in judge.everything() if c not in tried and has_field(c, entry.first_name)]
-    rivals, _ = _attempts(entry, others)
+    rivals, _ = _attempts(entry, others, judge.registry)
     for cls, data in parsed.items():
         # Names are good evidence, unless another type has them all under other numbers.
         if any(other != data for other in rivals.values()):
@@ -189,68 +190,3 @@ def detect_entry(entry: Entry, judge: Judge) -> Payload:
     error, cls = max(errors, key=lambda e: (e[0].line or 0, e[0].column or 0, len(e[0].path)))
     error.context = ", ".join(filter(None, (error.context, f"read as {name_of(cls)}")))
     raise error
-
-
-class Transcriber:
-    """Gives `write` the transcript of a stream whose messages are of `types`."""
-
-    def __init__(
-        self,
-        write: Callable[[str], object],
-        types: Types,
-        *,
-        as_json: bool = False,
-        indent: int | None = None,
-        drop_unknown: bool = False,
-    ) -> None:
-        self._write, self._types = write, types
-        self._as_json, self._indent, self._drop_unknown = as_json, indent, drop_unknown
-        self._messages = self._trailers = 0
-        self._held: bytes | None = None  # A trailer that need not be shown if it is the last.
-
-    def message(self, m: Message) -> None:
-        self._release()
-        self._messages += 1
-        is_unclear = any(_could_pass_for(m, other) for other in self._types if other is not type(m))
-        if self._as_json:
-            body = json.encode(m, indent=self._indent, drop_unknown=self._drop_unknown)
-            if is_unclear and not self._drop_unknown:
-                body = f'{{"{TYPE_KEY}":"{_url(type(m))}",{body[1:]}'
-            self._write(body + "\n")
-            return
-        body = text.encode(m, drop_unknown=self._drop_unknown)
-        # With no word at all, a lone empty message would be no input.
-        is_labelled = is_unclear or (self._messages == 1 and not body)
-        label = f"# proto-message: {name_of(type(m))}\n" * is_labelled
-        self._write(text.separator(self._messages) + label + body)
-
-    def trailer(self, data: bytes) -> None:
-        self._release()
-        self._held = data
-        self._trailers += 1
-        # `write_frames` ends with success anyway. A program that reads JSON expects messages
-        # alone, so there success is left out however it is spelt.
-        is_success = _SUCCESS(data) if self._as_json else data == SUCCESS
-        if not (is_success and self._messages and self._trailers == 1):
-            self._release()
-
-    def _release(self) -> None:
-        if self._held is not None:
-            as_json = dumps({_TRAILER_KEY: self._held.decode("latin-1")})
-            as_text = f"# ---- trailer {quote_bytes(self._held)} ----"
-            self._write((as_json if self._as_json else as_text) + "\n")
-            self._held = None
-
-
-def _could_pass_for(m: Message, other: type[Message]) -> bool:
-    """Whether the text of `m` might also parse as `other`, and then to other bytes."""
-    theirs = describe(other).by_name
-    fields = set_fields(m)
-    return all(f.name in theirs for f in fields) and (
-        bool(m.unknown_fields)
-        or any(
-            (f.number, f.kind, f.message) != (t.number, t.kind, t.message)
-            for f in fields
-            for t in [theirs[f.name]]
-        )
-    )

@@ -20,6 +20,7 @@ _ADVICE = {
     "form": "name its form with --from",
     "lines": "choose with --lines join or --lines split",
     "unframed": "write a stream with --framing",
+    "import": "say where its imports are with -I",
     "tf_config": "`tfwire cluster` reads it",
     "debug_info": "or name its debug info with --debug-info",
 }

@@ -51,6 +51,10 @@ def add_reading(parser: argparse.ArgumentParser, *, framing: bool = True) -> Non
     """The options that say what the input is."""
     text = "a message's name or a gRPC path; detected if left out"
     parser.add_argument("--type", "-t", metavar="T", help=text)
+    text = "a .proto file, a folder of them or a descriptor set; may be repeated"
+    parser.add_argument("--schema", metavar="PATH", action="append", default=[], help=text)
+    text = "a folder to look for the schema's imports in; may be repeated"
+    parser.add_argument("-I", dest="include", metavar="DIR", action="append", default=[], help=text)
     add_choice(parser, "--from", "form", FORMS)
     if framing:
         add_choice(parser, "--framing", "framing", FRAMINGS)

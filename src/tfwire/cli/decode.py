@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from ..capture.transcript import Transcriber
+    from ..capture.transcriber import Transcriber
 
     status = 0
     with opened(args) as capture:
@@ -44,9 +44,10 @@ def run(args: Namespace) -> int:
         out = Transcriber(
             write,
             capture.recognition.types,
+            capture.registry,
             as_json=args.json,
-            indent=2 if sys.stdout.isatty() else None,
             drop_unknown=args.drop_unknown,
+            **({"indent": 2} if args.json and sys.stdout.isatty() else {}),
         )
         for payload in capture.parts():
             if payload.trailer:

@@ -27,8 +27,15 @@ def standard_input() -> Any:
 @contextmanager
 def opened(args: Namespace) -> Iterator[Capture]:
     """The capture that the arguments name. An error from it says which file it is in."""
+    schema = None
+    if args.schema:
+        from ..schema import load
+
+        schema = load(*args.schema, include=args.include)
+    elif args.include:
+        raise UsageError("-I says where a schema's imports are, so it needs --schema")
     try:
-        Judge(args.type)
+        Judge(args.type, schema)
     except ValueError as error:
         raise UsageError(f"--type: {error}") from None
     try:
@@ -38,6 +45,7 @@ def opened(args: Namespace) -> Iterator[Capture]:
             form=args.form,
             framing=getattr(args, "framing", None),
             lines=args.lines,
+            schema=schema,
             force=getattr(args, "force", False),
             max_size=args.max_size,
         ) as capture:

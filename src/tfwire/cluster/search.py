@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .._core.encode import encode
 from .._core.schema.descriptor import describe, schema_table
+from .._core.schema.registry import built_in
 from ..tf.jobs import ClusterDef
 from .model import Cluster
 from .tf_config import from_tf_config
@@ -69,4 +70,4 @@ def find_in(capture: Capture) -> Iterator[Cluster]:
         for payload in capture.payloads():
             yield from find(capture.decode(ClusterDef, payload))
     for cls, payload in capture.typed_payloads():
-        yield from find(capture.decode(cls, payload, paths_to_clusters(cls)))
+        yield from find(capture.decode(built_in(cls), payload, paths_to_clusters(built_in(cls))))

@@ -6,6 +6,7 @@ from collections import Counter
 
 from .._core.schema.descriptor import describe, schema_table
 from .._core.schema.message import set_fields
+from .._core.schema.registry import built_in, is_built_in
 from ..capture import Capture
 from ..capture.source import FilePath, debug_file
 from ..errors import DecodeError
@@ -44,6 +45,7 @@ def summarize(capture: Capture) -> dict[str, Any]:
     for each, payload in capture.typed_payloads():
         messages += 1
         if payload.damage or (not facts and len(payload.data)):
+            each = built_in(each)
             facts = _facts(capture.decode(each, payload, _paths(each)))
     if capture.path and "debug_info" in facts and (beside := debug_file(capture.path)):
         facts["debug_info"] = _debug_beside(beside)
@@ -76,14 +78,14 @@ def _paths(cls: type[Message]) -> tuple[str, ...] | None:
     descriptor = describe(cls)
     if descriptor.full_name in _PATHS:
         return tuple(_PATHS[descriptor.full_name])
-    if "graph_def" not in descriptor.by_name:
+    if not is_built_in(cls) or "graph_def" not in descriptor.by_name:
         return None
     others = [field.name for field in descriptor.fields if field.name != "graph_def"]
     return (*others, *("graph_def." + path for path in _GRAPH_PATHS))
 
 
 def _facts(m: Any) -> dict[str, Any]:
-    name = describe(m).name
+    name = describe(m).name if is_built_in(type(m)) else ""
     if name in ("SavedModel", "MetaGraphDef"):
         metas = m.meta_graphs if name == "SavedModel" else [m]
         facts = [_meta_graph(meta) for meta in metas]
@@ -98,7 +100,7 @@ def _facts(m: Any) -> dict[str, Any]:
     found: dict[str, Any] = {"fields": fields}
     for cluster in find(m)[:1]:
         found |= _cluster(cluster)
-    return found | (_graph(m.graph_def) if getattr(m, "graph_def", None) else {})
+    return found | (_graph(m.graph_def) if name and getattr(m, "graph_def", None) else {})
 
 
 def _meta_graph(meta: Any) -> dict[str, Any]:

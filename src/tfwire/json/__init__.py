@@ -1,17 +1,12 @@
-"""The proto3 JSON mapping. Of the well-known types, only `Any` has its special form."""
+"""Protobuf's JSON mapping, with the special forms of the well-known types."""
 
 from __future__ import annotations
 
-import json
-
+from .._core.decode import decode as decode_bytes
 from .._core.schema.descriptor import describe
-from .._formats.printing import printed
 from .._formats.reading import as_text
 from ..errors import DecodeError, error_in_text
 from ..wire import MAX_DEPTH, MAX_SIZE
-from .parser import Parser
-from .printer import Printer
-from .syntax import documents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,21 +14,49 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from .._core.schema.message import Message
+    from .._core.schema.registry import Registry
+    from .._formats.reading import TextWriter
     from ..wire import Buffer
 
     M = TypeVar("M", bound=Message)
 
-__all__ = ["decode", "decode_each", "encode"]
+__all__ = ["decode", "decode_each", "encode", "write"]
 
 
-def encode(m: Message, *, indent: int | None = None, drop_unknown: bool = False) -> str:
+def encode(
+    m: Message,
+    *,
+    indent: int | None = None,
+    drop_unknown: bool = False,
+    sort: bool = False,
+    schema: Registry | None = None,
+) -> str:
     """`m` as ASCII JSON that `decode` reads back to the same bytes. Raises EncodeError.
 
     What the mapping cannot hold goes under the key "@unknown". Other parsers refuse that, so
-    `drop_unknown` omits it.
+    `drop_unknown` omits it. `sort` prints maps by key. The type in an `Any` is looked up in
+    `schema`, or else in `m`'s own.
     """
-    compact = printed(m, Printer(drop_unknown).run)
-    return compact if indent is None else json.dumps(json.loads(compact), indent=indent)
+    from .printer import Printer
+
+    pieces: list[str] = []
+    Printer(pieces.append, schema, indent=indent, drop_unknown=drop_unknown, sort=sort).run(m)
+    return "".join(pieces)
+
+
+def write(
+    stream: TextWriter,
+    m: Message,
+    *,
+    indent: int | None = None,
+    drop_unknown: bool = False,
+    sort: bool = False,
+    schema: Registry | None = None,
+) -> None:
+    """As `encode`, but to a text stream as it goes."""
+    from .printer import Printer
+
+    Printer(stream.write, schema, indent=indent, drop_unknown=drop_unknown, sort=sort).run(m)
 
 
 def decode(
@@ -43,18 +66,21 @@ def decode(
     ignore_unknown: bool = False,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
+    schema: Registry | None = None,
 ) -> M:
     """Parse `text` as one message. A DecodeError gives the path, or the line and column.
 
     A key or an enum name that the schema lacks is an error, unless `ignore_unknown` is set.
     """
-    describe(message_type)
-    text = as_text(text, max_size)
+    from .parser import parse
+    from .syntax import documents
+
+    descriptor, text = describe(message_type), as_text(text, max_size)
     found = documents(text)
-    _, document = next(found)
+    data = parse(next(found)[1], descriptor, schema, max_depth, ignore_unknown)
     for start, _ in found:
         raise error_in_text("more follows the end of the document", text, start)
-    return Parser(ignore_unknown).run(document, message_type, max_depth, len(text))
+    return decode_bytes(data, message_type, max_depth=max_depth)
 
 
 def decode_each(
@@ -63,12 +89,16 @@ def decode_each(
     *,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
+    schema: Registry | None = None,
 ) -> Iterator[M]:
     """Parse each of several documents that follow one another, as in JSON Lines."""
-    text = as_text(text, max_size)
-    for number, (_, document) in enumerate(documents(text), 1):
+    from .parser import parse
+    from .syntax import documents
+
+    for number, (_, document) in enumerate(documents(as_text(text, max_size)), 1):
         try:
-            yield Parser(False).run(document, message_type, max_depth, len(text))
+            data = parse(document, describe(message_type), schema, max_depth)
+            yield decode_bytes(data, message_type, max_depth=max_depth)
         except DecodeError as error:
             error.context = f"document {number}" if number > 1 else ""
             raise

@@ -1,255 +1,232 @@
-"""Documents to messages."""
+"""JSON documents to wire bytes."""
 
 from __future__ import annotations
 
-import math
-import re
-from binascii import a2b_base64
-
-from .._core.decode import decode
-from .._core.encode import encode
-from .._core.schema.descriptor import Field, describe, schema_table
-from .._core.schema.kinds import BOOL, BYTES, Enum, Float, Integer, Kind, String
-from .._formats.floats import to_kind
-from .._formats.packed import ANY, packed_type
-from .._formats.reading import SMALL_NUMBERS, TOO_DEEP
-from ..errors import TOO_DEEP_FOR_STACK, DecodeError, EncodeError, quote
-from .syntax import TYPE_KEY, UNKNOWN_KEY, Number, mismatch
+from .._core.decode import decode_part
+from .._core.encode import encode_part
+from .._core.encode.pieces import payload
+from .._core.schema.descriptor import Descriptor, describe, schema_table
+from .._core.schema.kinds import BOOL, Enum
+from .._core.schema.message import set_fields
+from .._formats.assembly import Slot, Slots, as_bytes, assemble, slots_of
+from .._formats.packed import packed_type
+from .._formats.reading import TOO_DEEP
+from ..errors import TOO_DEEP_FOR_STACK, DecodeError, quote
+from .scalars import converter, to_bytes, to_string
+from .syntax import ARRAYS, OBJECTS, TYPE_KEY, UNKNOWN_KEY, LargeObject, mismatch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, TypeAlias, TypeVar
+    from typing import Any
 
-    from .._core.schema.message import Message
+    from .._core.schema.registry import Registry
+    from .._formats.assembly import Found
 
-    M = TypeVar("M", bound=Message)
-    Convert: TypeAlias = Callable[[Any, Any], Any]
-
-
-_NUMBER = re.compile(r"(-?)(0|[1-9][0-9]*)(?:\.([0-9]+))?(?:[eE]([+-]?[0-9]+))?").fullmatch
-_BASE64 = re.compile(r"([A-Za-z0-9+/_-]*)={0,2}").fullmatch
-_NOT_FINITE = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
 _BOOL_KEYS = {"true": True, "false": False}
+_MOST_REMEMBERED = 4096
+_converter = schema_table(converter)
 
 
-def _converter(kind: Kind | None) -> Convert:
-    if isinstance(kind, String):
-        return _string
-    if isinstance(kind, Enum):
-        return _enum
-    if isinstance(kind, Float):
-        return _float
-    return _bool if kind is BOOL else _bytes if kind is BYTES else _integer
+def parse(
+    document: Any,
+    descriptor: Descriptor,
+    registry: Registry | None,
+    depth: int,
+    ignore_unknown: bool = False,
+) -> bytes:
+    """The bytes of the message that one of `syntax.documents` is. Raises DecodeError."""
+    parser = _Parser(registry or descriptor.registry, ignore_unknown)
+    try:
+        return as_bytes(parser.message(document, slots_of(descriptor), depth))
+    except RecursionError:
+        raise DecodeError(TOO_DEEP_FOR_STACK) from None
 
 
-@schema_table
-def _rows(cls: Any) -> dict[str, tuple[Field, Convert]] | None:
-    """Each field under both its names. An Any has a form of its own."""
-    descriptor = describe(cls)
-    rows = {field.name: (field, _converter(field.kind)) for field in descriptor.fields}
-    rows |= {row[0].json_name: row for row in rows.values()}
-    return None if descriptor.full_name == ANY else rows
+def _form(slots: Slots) -> Any:
+    from .well_known import form_of
+
+    return form_of(slots.descriptor)
 
 
-class _UnknownEnum(DecodeError):
-    """The one bad value that `ignore_unknown` steps over."""
+def _is_verbatim(value: Any) -> bool:
+    """Whether this is `{"@unknown": ...}` and nothing else."""
+    return type(value) in OBJECTS and [key for key, _ in value] == [UNKNOWN_KEY]
 
 
-class Parser:
-    def __init__(self, ignore_unknown: bool) -> None:
-        self.ignore_unknown = ignore_unknown
-
-    def run(self, document: Any, cls: type[M], depth: int, size: int) -> M:
-        try:
-            m: M = self.message(document, cls, depth)
-        except RecursionError:
-            raise DecodeError(TOO_DEEP_FOR_STACK) from None
-        return m
+class _Parser:
+    def __init__(self, registry: Registry, ignore_unknown: bool) -> None:
+        self.registry, self.ignore_unknown = registry, ignore_unknown
+        self.words: dict[tuple[Slot, str | bytes], Any] = {}  # The output for a number or a name.
 
     def passed_on(self, error: DecodeError, step: str) -> None:
         """Raise `error` with one more step on its path, unless it is to be ignored."""
-        if not (self.ignore_unknown and isinstance(error, _UnknownEnum)):
+        if not (self.ignore_unknown and error.code == "enum"):
             error.prepend(step)
             raise error
 
-    def message(self, pairs: Any, cls: Any, depth: int) -> Any:
-        if type(pairs) is not tuple:
-            raise mismatch(f"an object for {cls.__descriptor__.name}", pairs)
+    def message(self, pairs: Any, slots: Slots, depth: int) -> Any:
         if depth < 0:
             raise DecodeError(TOO_DEEP)
-        rows = _rows(cls)
-        if rows is None:
-            return self.any(pairs, cls, depth)
-        m = cls()
-        given: dict[Any, str] | None = {} if len(pairs) > 1 else None
-        beyond_json = None
+        if (
+            slots.is_googles
+            and (form := _form(slots))
+            and (form.is_any_json or not _is_verbatim(pairs))
+        ):
+            if pairs is None and slots.descriptor.name != "Value":
+                raise mismatch(f"a {slots.descriptor.name}", pairs)
+            pairs = form.read(pairs)
+        elif type(pairs) is not tuple and type(pairs) is not LargeObject:
+            raise mismatch(f"an object for {slots.descriptor.name}", pairs)
+        elif slots.is_any:
+            return self.any(tuple(pairs), slots, depth)
+        by_name, beyond_json = slots.in_json, None
+        found: Found = {}
+        nulls: tuple[Slot, ...] = ()
         for key, value in pairs:
-            if key not in rows:
+            slot = by_name.get(key)
+            if slot is None:
                 if key == UNKNOWN_KEY and beyond_json is None:
-                    beyond_json = _from_wire(value, cls, depth)
+                    beyond_json = value
                 elif key == UNKNOWN_KEY or not self.ignore_unknown:
-                    raise DecodeError(cls.__descriptor__.no_such_field(key, rows))
+                    raise DecodeError(slots.descriptor.no_such_field(key, by_name))
                 continue
-            field, convert = rows[key]
             try:
-                if given is not None:
-                    if field in given:
-                        raise DecodeError("given twice")
-                    given[field] = key
-                    if (
-                        field.oneof
-                        and value is not None
-                        and given.setdefault(field.oneof, key) != key
-                    ):
-                        raise DecodeError(field.beside(given[field.oneof]))
-                if value is None:
+                if (found and slot in found) or (nulls and slot in nulls):
+                    raise DecodeError("given twice")
+                if value is None and not _takes_null(slot):
+                    nulls += (slot,)
                     continue
-                if field.repeated:
-                    self.elements(value, field, convert, getattr(m, field.attribute), depth)
-                elif field.key:
-                    self.entries(value, field, convert, getattr(m, field.attribute), depth)
-                elif child := field.message:
-                    setattr(m, field.attribute, self.message(value, child, depth - 1))
+                if found and slot.oneof:
+                    _refuse_rival(slot, found)
+                if not slot.singular:
+                    found[slot] = (self.entries if slot.is_map else self.elements)(
+                        value, slot, depth
+                    )
+                elif slot.nests:
+                    found[slot] = slot.around(self.message(value, slot.inner, depth - 1))
+                elif (
+                    slot.is_text and type(value) is str and 0 < len(value) < 128 and value.isascii()
+                ):
+                    found[slot] = slot.heads[len(value)] + value
                 else:
-                    setattr(m, field.attribute, convert(value, field.kind))
+                    found[slot] = self.scalar(value, slot)
             except DecodeError as error:
                 self.passed_on(error, key)
         if beyond_json is not None:
-            _overlay(m, beyond_json)
-        return m
+            return _overlaid(assemble(found), beyond_json, slots, depth)
+        return assemble(found)
 
-    def elements(self, values: Any, field: Field, convert: Convert, into: Any, depth: int) -> None:
-        if type(values) is not list:
+    def scalar(self, value: Any, slot: Slot) -> Any:
+        is_word = (type(value) is str or type(value) is bytes) and len(value) < 32
+        if is_word and (out := self.words.get((slot, value))) is not None:
+            return out
+        out = slot.scalar(_converter(slot.kind)(value, slot.kind))
+        if is_word and len(self.words) < _MOST_REMEMBERED:
+            self.words[slot, value] = out
+        return out
+
+    def elements(self, values: Any, slot: Slot, depth: int) -> Any:
+        if type(values) not in ARRAYS:
             raise mismatch("a list", values)
-        child = field.message
+        into: Any = bytearray() if slot.packed else []
+        add = into.extend if slot.packed else into.append
         for value in values:
             try:
-                into.append(
-                    self.message(value, child, depth - 1) if child else convert(value, field.kind)
-                )
+                if slot.nests:
+                    add(slot.around(self.message(value, slot.inner, depth - 1)))
+                elif slot.is_text and type(value) is str and len(value) < 128 and value.isascii():
+                    add(slot.heads[len(value)] + value)
+                else:
+                    add(self.scalar(value, slot))
             except DecodeError as error:
-                self.passed_on(error, f"[{len(into)}]")
+                self.passed_on(error, f"[{slot.count(into)}]")
+        return into
 
-    def entries(self, pairs: Any, field: Field, convert: Convert, into: Any, depth: int) -> None:
-        if type(pairs) is not tuple:
+    def entries(self, pairs: Any, slot: Slot, depth: int) -> Any:
+        if type(pairs) not in OBJECTS:
             raise mismatch("an object", pairs)
-        if pairs and depth < 1:  # An entry is a level, as it is on the wire.
-            raise DecodeError(TOO_DEEP)
-        child, kind = field.message, field.key
-        convert_key = _converter(kind)
+        key_slot, value_slot = slot.inner.all
+        into = {}
         for name, value in pairs:
+            if depth < 1:  # An entry is a level, as it is on the wire.
+                raise DecodeError(TOO_DEEP)
             try:
-                key = convert_key(_BOOL_KEYS.get(name, name) if kind is BOOL else name, kind)
+                if key_slot.is_text and len(name) < 128 and name.isascii():
+                    key = key_slot.heads[len(name)] + name
+                else:
+                    given = _BOOL_KEYS.get(name, name) if key_slot.kind is BOOL else name
+                    key = as_bytes(self.scalar(given, key_slot)).decode("latin-1")
                 if key in into:
                     raise DecodeError("given twice")
-                into[key] = (
-                    self.message(value, child, depth - 2) if child else convert(value, field.kind)
-                )
+                if value_slot.nests:
+                    out = value_slot.around(self.message(value, value_slot.inner, depth - 2))
+                else:
+                    out = self.scalar(value, value_slot)
+                into[key] = slot.around(key + out)
             except DecodeError as error:
                 self.passed_on(error, f"[{quote(name)}]")
+        return into
 
-    def any(self, pairs: Any, cls: Any, depth: int) -> Any:
+    def any(self, pairs: Any, slots: Slots, depth: int) -> Any:
+        url_slot, value_slot = slots.all
         urls = [value for key, value in pairs if key == TYPE_KEY]
-        rest = tuple(pair for pair in pairs if pair[0] != TYPE_KEY)
-        verbatim = len(rest) == 1 and rest[0][0] == UNKNOWN_KEY
-        if not urls and (verbatim or not rest):
-            return _from_wire(rest[0][1], cls, depth) if rest else cls()
+        rest: Any = tuple(pair for pair in pairs if pair[0] != TYPE_KEY)
+        if not urls and (_is_verbatim(rest) or not rest):
+            return _overlaid("", rest[0][1], slots, depth) if rest else ""
         if len(urls) != 1:
             raise DecodeError(f"an Any needs the key {TYPE_KEY!r}, once")
-        url = _string(urls[0], cls.__descriptor__.by_name["type_url"].kind)
-        if verbatim:
-            return cls(type_url=url, value=_bytes(rest[0][1]))
-        inner = packed_type(url)
-        if inner is None:
-            raise DecodeError(f"{quote(url)} is not the URL of a declared message")
-        if inner.__descriptor__.full_name == ANY and rest:
-            if [key for key, _ in rest] != ["value"]:
-                raise DecodeError("an Any inside an Any goes under the key 'value'")
-            rest = rest[0][1]
-        return cls(type_url=url, value=encode(self.message(rest, inner, depth - 1)))
+        url = to_string(urls[0], url_slot.kind)
+        if _is_verbatim(rest):
+            return url_slot.scalar(url) + value_slot.scalar(to_bytes(rest[0][1]))
+        cls = packed_type(url, self.registry)
+        if cls is None:
+            raise DecodeError(f"{quote(url)} is not the URL of a known message")
+        inner = slots_of(describe(cls))
+        if rest and (inner.is_any or (inner.is_googles and _form(inner))):
+            values = [value for key, value in rest if key == "value"]
+            if len(values) != 1 or (len(rest) > 1 and not self.ignore_unknown):
+                raise DecodeError(
+                    f"in an Any, a {inner.descriptor.name} goes under the key 'value'"
+                )
+            rest = values[0]
+        elif not rest:
+            return url_slot.scalar(url)
+        return url_slot.scalar(url) + value_slot.scalar(
+            as_bytes(self.message(rest, inner, depth - 1))
+        )
 
 
-def _from_wire(value: Any, cls: Any, depth: int) -> Any:
+def _takes_null(slot: Slot) -> bool:
+    """Whether null is a value of this field, and does not mean that it is absent."""
+    if not slot.singular:
+        return False
+    if slot.nests:
+        return slot.inner.descriptor.full_name == "google.protobuf.Value" and bool(
+            _form(slot.inner)
+        )
+    return isinstance(slot.kind, Enum) and slot.kind.is_null
+
+
+def _refuse_rival(slot: Slot, found: Found) -> None:
+    for other in found:
+        if other.oneof == slot.oneof:
+            raise DecodeError(slot.field.beside(other.field.json_name))
+
+
+def _overlaid(out: Any, beyond_json: Any, slots: Slots, depth: int) -> Any:
+    """`out` with the bytes under "@unknown". A known field there restores a NaN's bits."""
+    cls = slots.descriptor.cls
     try:
-        return decode(_bytes(value), cls, max_depth=depth)
+        beyond = decode_part(to_bytes(beyond_json), cls, depth)
     except DecodeError as error:
         raise DecodeError(str(error), UNKNOWN_KEY) from None
-
-
-def _overlay(m: Any, beyond_json: Any) -> None:
-    """Add the unknown fields. A known one replaces its JSON, but only to restore a NaN's bits."""
-    for field in m.__descriptor__.fields:
-        value = getattr(beyond_json, field.attribute)
-        if field.is_set(value):
-            alone = type(m)(**{field.attribute: value})
-            if alone == type(m)(**{field.attribute: getattr(m, field.attribute)}):
-                setattr(m, field.attribute, value)
-            else:
-                raise DecodeError(f"holds another value for {field.json_name}", UNKNOWN_KEY)
-    m.unknown_fields = beyond_json.unknown_fields
-
-
-def _string(value: Any, kind: String) -> str:
-    if type(value) is not str:
-        raise mismatch("a string", value)
-    if not value.isascii():
-        try:
-            value = kind.decode(kind.encode(value))  # Escaped bytes may spell a character.
-        except EncodeError as error:
-            raise DecodeError(f"the string is not valid UTF-8: {error.reason}") from None
-    text: str = value
-    return text
-
-
-def _bytes(value: Any, kind: Kind = BYTES) -> bytes:
-    match = _BASE64(value) if type(value) is str else None
-    if not match or len(match[1]) % 4 == 1:
-        raise mismatch("base64", value)
-    return a2b_base64(match[1].replace("-", "+").replace("_", "/") + "==")
-
-
-def _integer(value: Any, kind: Integer) -> int:
-    """Exactly, whether written as `12`, `"12"`, `12.0` or `1.2e1`."""
-    is_text = type(value) is str or type(value) is Number
-    if is_text and (small := SMALL_NUMBERS.get(value)) is not None and small >= kind.low:
-        return small
-    match = _NUMBER(value) if is_text else None
-    if not match:
-        raise mismatch("an integer", value)
-    sign, whole, fraction, exponent = match.groups("")
-    digits = (whole + fraction).rstrip("0")
-    # A float holds any exponent, and 30 digits are out of range already.
-    zeros = float(exponent or 0) + len(whole) - len(digits) if digits else 0
-    if zeros < 0:
-        raise mismatch("an integer", value)
-    number = int(sign + "0" + digits.lstrip("0")[:30]) * 10 ** int(min(zeros, 30))
-    if not kind.low <= number <= kind.high:
-        raise DecodeError(f"{quote(value)} is out of range for {kind.name}")
-    return int(number)
-
-
-def _float(value: Any, kind: Float) -> float:
-    if type(value) is str and value in _NOT_FINITE:
-        return _NOT_FINITE[value]
-    if type(value) is not Number and not (type(value) is str and _NUMBER(value)):
-        raise mismatch("a number", value)
-    number = to_kind(float(value), kind)
-    if math.isinf(number):
-        raise DecodeError(f"{quote(value)} is out of range for {kind.name}")
-    return number
-
-
-def _enum(value: Any, kind: Enum) -> Any:
-    if type(value) is str:
-        if value in kind.by_name:
-            return kind.by_name[value]
-        if not _NUMBER(value):
-            raise _UnknownEnum(kind.no_such_value(value))
-    return kind.decode(_integer(value, kind))
-
-
-def _bool(value: Any, kind: Kind) -> bool:
-    if type(value) is not bool:
-        raise mismatch("true or false", value)
-    return value
+    m = decode_part(as_bytes(out), cls, depth)
+    for field in set_fields(beyond):
+        value = getattr(beyond, field.attribute)
+        if (out or not slots.is_googles) and cls(**{field.attribute: value}) != cls(
+            **{field.attribute: getattr(m, field.attribute)}
+        ):
+            raise DecodeError(f"holds another value for {field.json_name}", UNKNOWN_KEY)
+        setattr(m, field.attribute, value)
+    m.unknown_fields = beyond.unknown_fields
+    return payload(encode_part(m))

@@ -1,4 +1,9 @@
-"""JSON text to documents. `json` does the work, with hooks that keep digits and repeated keys."""
+"""JSON text to documents. The `json` module does the work, with hooks that lose nothing.
+
+An object is a tuple of its pairs, so that a repeated key shows. A number is its digits as `bytes`,
+since whether it is a float or an exact integer is the field's call. Parsed JSON takes ten times the
+memory of its text, so a large object or array is a `Large`, which parses as it is gone through.
+"""
 
 from __future__ import annotations
 
@@ -13,15 +18,10 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-
 UNKNOWN_KEY = "@unknown"
 TYPE_KEY = "@type"
 
-
-class Number(str):
-    """A number as it was written. Whether it is a float or an exact integer is the field's call."""
-
-    __slots__ = ()
+_WINDOW = 1 << 18
 
 
 class Bare(str):
@@ -30,42 +30,118 @@ class Bare(str):
     __slots__ = ()
 
 
-# An object is a tuple of its pairs.
 _SCAN = json.JSONDecoder(
-    object_pairs_hook=tuple, parse_int=Number, parse_float=Number, parse_constant=Bare
+    object_pairs_hook=tuple, parse_int=str.encode, parse_float=str.encode, parse_constant=Bare
 ).raw_decode
-_NEXT = re.compile(r"[^ \t\r\n]").search
+_NEXT = re.compile(r"[^ \t\r\n]|\Z").search
+
+
+def _skip_space(text: str, at: int) -> int:
+    found: Any = _NEXT(text, at)
+    return int(found.start())
+
+
+class _Text:
+    """Text, and the window of it that values are parsed from."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.window, self.base = text, text[:_WINDOW], 0
+
+    def value(self, at: int) -> tuple[Any, int]:
+        """The value at `at` and where it ends, or a `Large` and -1."""
+        try:
+            if self.text[at : at + 1] not in ("{", "["):
+                return _SCAN(self.text, at)
+            if not 0 <= at - self.base < _WINDOW // 2:
+                self.window, self.base = self.text[at : at + _WINDOW], at
+            try:
+                value, end = _SCAN(self.window, at - self.base)
+            except json.JSONDecodeError:
+                if self.base + _WINDOW >= len(self.text):
+                    return _SCAN(self.text, at)
+                return (LargeObject if self.text[at] == "{" else LargeArray)(self, at), -1
+        except json.JSONDecodeError as error:
+            reason = error.msg.removesuffix(" at").removesuffix(" starting")
+            raise self.fault(reason[0].lower() + reason[1:], error.pos) from None
+        except RecursionError:
+            raise error_in_text(f"the document is {TOO_DEEP}", self.text, at) from None
+        return value, end + self.base
+
+    def fault(self, reason: str, at: int) -> DecodeError:
+        return error_in_text(f"not JSON: {reason}", self.text, at)
+
+
+class Large:
+    """An object or an array that is parsed each time that it is gone through."""
+
+    def __init__(self, source: _Text, start: int) -> None:
+        self.source, self.start, self._end = source, start, -1
+
+    def end(self) -> int:
+        if self._end < 0:
+            for _ in self:
+                pass
+        return self._end
+
+    def __iter__(self) -> Iterator[Any]:
+        source, text = self.source, self.source.text
+        is_object = text[self.start] == "{"
+        closer, at = "}" if is_object else "]", _skip_space(text, self.start + 1)
+        is_last = text[at : at + 1] == closer
+        while not is_last:
+            if is_object:
+                if text[at : at + 1] != '"':
+                    raise source.fault("expecting a name in double quotes", at)
+                key, at = source.value(at)
+                if text[(at := _skip_space(text, at)) : at + 1] != ":":
+                    raise source.fault("expecting ':'", at)
+                at = _skip_space(text, at + 1)
+            value, end = source.value(at)
+            yield (key, value) if is_object else value
+            at = _skip_space(text, value.end() if end < 0 else end)
+            if not (is_last := text[at : at + 1] == closer):
+                if text[at : at + 1] != ",":
+                    raise source.fault("expecting ','", at)
+                at = _skip_space(text, at + 1)
+        self._end = at + 1
+
+
+class LargeObject(Large):
+    pass
+
+
+class LargeArray(Large):
+    pass
+
+
+OBJECTS = (tuple, LargeObject)
+ARRAYS = (list, LargeArray)
 
 
 def documents(text: str) -> Iterator[tuple[int, Any]]:
     """Each document of `text`, with where it starts. There is at least one, or this raises."""
-    found = _NEXT(text)
-    if not found:
+    source, at = _Text(text), _skip_space(text, 0)
+    if at == len(text):
         raise error_in_text("expected a JSON object, got the end", text, 0)
-    while found:
+    while at < len(text):
+        document, end = source.value(at)
+        yield at, document
         try:
-            document, end = _SCAN(text, found.start())
-        except json.JSONDecodeError as error:
-            reason = error.msg.removesuffix(" at").removesuffix(" starting")
-            raise error_in_text(
-                f"not JSON: {reason[0].lower()}{reason[1:]}", text, error.pos
-            ) from None
+            at = _skip_space(text, document.end() if end < 0 else end)
         except RecursionError:
-            raise error_in_text(f"the document is {TOO_DEEP}", text, found.start()) from None
-        yield found.start(), document
-        found = _NEXT(text, end)
+            raise error_in_text(f"the document is {TOO_DEEP}", text, at) from None
 
 
 def mismatch(wanted: str, value: Any) -> DecodeError:
     """The error for a JSON value of the wrong sort."""
-    if type(value) is Number:
-        shown = f"the number {quote(value)[1:].replace(chr(39), '')}"
+    if type(value) is bytes:
+        shown = f"the number {quote(value)[2:].replace(chr(39), '')}"
     elif type(value) is Bare:
         shown = f"{value} without quotes"
     elif isinstance(value, str):
         shown = quote(value)
-    elif isinstance(value, (tuple, list)):
-        shown = "a list" if isinstance(value, list) else "an object"
+    elif isinstance(value, OBJECTS + ARRAYS):
+        shown = "a list" if isinstance(value, ARRAYS) else "an object"
     else:
         shown = json.dumps(value)
     return DecodeError(f"expected {wanted}, got {shown}")

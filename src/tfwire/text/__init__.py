@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import re
 
+from .._core.decode import decode as decode_bytes
 from .._core.schema.descriptor import describe
-from .._formats.printing import printed
 from .._formats.reading import as_text
 from ..errors import DecodeError
 from ..wire import MAX_DEPTH, MAX_SIZE
-from .parser import Parser
-from .printer import Printer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,19 +16,42 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from .._core.schema.message import Message
+    from .._core.schema.registry import Registry
+    from .._formats.reading import TextWriter
     from ..wire import Buffer
 
     M = TypeVar("M", bound=Message)
 
-__all__ = ["decode", "decode_each", "encode", "separator"]
+__all__ = ["decode", "decode_each", "encode", "separator", "write"]
 
 
-def encode(m: Message, *, drop_unknown: bool = False) -> str:
+def encode(
+    m: Message, *, drop_unknown: bool = False, sort: bool = False, schema: Registry | None = None
+) -> str:
     """`m` as text that `decode` reads back to the same bytes. Raises EncodeError.
 
     Unknown fields are printed by number. Other parsers refuse that, so `drop_unknown` omits them.
+    `sort` prints maps by key. The type in an `Any` is looked up in `schema`, or else in `m`'s own.
     """
-    return printed(m, Printer(drop_unknown).run)
+    from .printer import Printer
+
+    pieces: list[str] = []
+    Printer(pieces.append, schema, drop_unknown=drop_unknown, sort=sort).run(m)
+    return "".join(pieces)
+
+
+def write(
+    stream: TextWriter,
+    m: Message,
+    *,
+    drop_unknown: bool = False,
+    sort: bool = False,
+    schema: Registry | None = None,
+) -> None:
+    """As `encode`, but to a text stream as it goes. Nothing is written if `m` is not valid."""
+    from .printer import Printer
+
+    Printer(stream.write, schema, drop_unknown=drop_unknown, sort=sort).run(m)
 
 
 def decode(
@@ -39,10 +60,13 @@ def decode(
     *,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
+    schema: Registry | None = None,
 ) -> M:
     """Parse `text` as one message. A DecodeError gives the line and column."""
-    describe(message_type)
-    return Parser(as_text(text, max_size)).run(message_type, max_depth)
+    from .parser import parse
+
+    data = parse(as_text(text, max_size), describe(message_type), schema, max_depth)
+    return decode_bytes(data, message_type, max_depth=max_depth)
 
 
 def separator(number: int) -> str:
@@ -56,13 +80,14 @@ def decode_each(
     *,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
+    schema: Registry | None = None,
 ) -> Iterator[M]:
     """Parse each of the messages between `separator` lines."""
     lines = 0
     for part in re.split(r"# ---- message \d+ ----[ \t\r]*$", as_text(text, max_size), flags=re.M):
         try:
-            yield decode(part, message_type, max_depth=max_depth)
+            yield decode(part, message_type, max_depth=max_depth, schema=schema)
         except DecodeError as error:
-            error.line = (error.line or 1) + lines
+            error.line = error.line and error.line + lines
             raise
         lines += part.count("\n")

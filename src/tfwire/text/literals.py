@@ -25,6 +25,7 @@ for _char, _letter in zip("\n\r\t\"'\\", "nrt\"'\\", strict=True):
 _ESCAPED_ASCII = _ESCAPED[:128]
 
 _NEEDS_ESCAPE = re.compile(r"[^ !#-&(-\[\]-~]").search
+is_plain = re.compile(rb"[ !#-&(-\[\]-~]*").fullmatch  # Whether bytes need no escape.
 _UNLIKE_PYTHON = re.compile(r"\\(?![0-3][0-7][0-7]|[abfnrtv]|x[0-9a-fA-F]{2})").search
 _ESCAPE = re.compile(
     rb"\\([0-7]{1,3}|[xX][0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.?)", re.S
@@ -37,6 +38,11 @@ _DECIMAL = re.compile(
 is_type_url = re.compile(
     r"(?:[\w.~!$&()*+,;=/-]|%[0-9a-fA-F]{2}){1,1000}/[\w.]+", re.ASCII
 ).fullmatch
+
+
+def show_token(token: str) -> str:
+    """A token as an error names it."""
+    return "a string" if token in ('"', "'") else quote(token) if token else "the end"
 
 
 def quote_bytes(raw: bytes) -> str:
@@ -121,14 +127,3 @@ def parse_float(token: str, negative: bool, kind: Float) -> float:
     else:
         raise DecodeError(f"expected a number, got {show_token(token)}")
     return -number if negative else number
-
-
-def show_token(token: str) -> str:
-    """A token as an error names it."""
-    if token in ('"', "'"):
-        return "a string that does not end on its line"
-    return (
-        quote(token.replace("\0b", "\\\\").replace("\0d", '"').replace("\0s", "'"))
-        if token
-        else "the end"
-    )

@@ -1,18 +1,21 @@
-"""Text to messages, by recursive descent with one token in hand.
+"""Text to wire bytes, by recursive descent.
 
-A method that reads a value takes its first token and returns the token after it. An error is raised
-while the token at fault is the last one taken, and gets its line and column on the way out.
+One match takes a field's name with the first token of its value, which is nearly always the whole
+value. An error is raised while the token at fault is the last one taken, and is placed by that.
 """
 
 from __future__ import annotations
 
-from .._core.encode import encode
-from .._core.reflect import merge
-from .._core.schema.descriptor import Descriptor, Field, MapEntry
-from .._core.schema.kinds import BOOL, UINT32, UINT64, Enum, Float, Integer, Kind, String
-from .._formats.packed import ANY, packed_type
+import re
+
+from .._core.decode import decode_part
+from .._core.encode.pieces import payload
+from .._core.schema.descriptor import Descriptor, describe
+from .._core.schema.kinds import BOOL, UINT32, UINT64, Enum, Float, Integer
+from .._formats.assembly import Slot, Slots, as_bytes, assemble, slots_of
+from .._formats.packed import packed_type
 from .._formats.reading import TOO_DEEP
-from ..errors import TOO_DEEP_FOR_STACK, DecodeError, quote
+from ..errors import TOO_DEEP_FOR_STACK, DecodeError, EncodeError, quote
 from ..wire import (
     END_GROUP,
     I32,
@@ -24,229 +27,263 @@ from ..wire import (
     encode_tag,
     encode_varint,
 )
-from .literals import is_type_url, parse_float, parse_integer, show_token, unescape
-from .tokens import Tokens
+from .literals import NAN_BITS, is_type_url, parse_float, parse_integer, show_token
+from .tokens import GAP, NAME, TOKEN, Tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypeVar
+    from typing import Any
 
-    from .._core.schema.message import Message
+    from .._core.schema.registry import Registry
+    from .._formats.assembly import Found
 
-    M = TypeVar("M", bound=Message)
-
+# A string with no escape in it, which no other string adjoins.
+_PLAIN = r""""([ !#-\[\]-~]*)"(?=[ \n]*[\w}\],])"""
+_FIELD = re.compile(
+    rf"{GAP}(?:([,;]){GAP})?(?:({NAME}){GAP}(:?){GAP}(?:{_PLAIN}|({TOKEN}))|({TOKEN}))", re.ASCII
+).match
+_NAN_WITH_BITS = re.compile(rf"{re.escape(NAN_BITS)}(?:[0-9a-f]{{8}}){{1,2}}(?= *$)", re.M).match
 _CLOSERS = {"{": "}", "<": ">"}
 _BOOLS = {"true": True, "True": True, "t": True, "false": False, "False": False, "f": False}
 _BIT = Integer("bool", 1, signed=False)
+_MOST_REMEMBERED = 4096
 
 
-def _is_string(token: str) -> bool:
-    return len(token) > 1 and token[0] in "\"'"
+def parse(text: str, descriptor: Descriptor, registry: Registry | None, depth: int) -> bytes:
+    """The bytes of the one message that `text` is. Raises DecodeError."""
+    parser = _Parser(text, registry or descriptor.registry)
+    try:
+        return as_bytes(parser.message(slots_of(descriptor), "", depth))
+    except RecursionError:
+        raise parser.place(DecodeError(TOO_DEEP_FOR_STACK)) from None
+    except DecodeError as error:
+        raise parser.place(error) from None
 
 
-class Parser:
-    def __init__(self, text: str) -> None:
-        self.tokens = Tokens(text)
-        self.take = self.tokens.take
+class _Parser(Tokens):
+    def __init__(self, text: str, registry: Registry) -> None:
+        super().__init__(text)
+        self.registry = registry
+        self.words: dict[tuple[Slot, str], Any] = {}  # The output for a number or a name.
 
-    def run(self, cls: type[M], depth: int) -> M:
-        m = cls()
-        try:
-            self.fields(m, cls.__descriptor__, "", depth)
-        except RecursionError:
-            raise self.tokens.place(DecodeError(TOO_DEEP_FOR_STACK)) from None
-        except DecodeError as error:
-            raise self.tokens.place(error) from None
-        finally:
-            del self.tokens.take  # A cycle, which would keep the text until the collector ran.
-        return m
-
-    def fields(self, m: Any, descriptor: Descriptor, closer: str, depth: int) -> None:
-        """Read fields into `m`, up to and including `closer`."""
-        take, by_name = self.take, descriptor.by_name
-        given: dict[Any, Field] = {}
-        numbered = []
-        token = take()
-        while token != closer:
-            field = by_name.get(token)
-            if field is not None:
-                if field.singular:
-                    if (field.oneof or field) in given:
-                        raise _given_twice(field, given[field.oneof or field])
-                    given[field.oneof or field] = field
-                try:
-                    token = self.field(m, field, depth)
-                except DecodeError as error:
-                    index = f"[{len(getattr(m, field.attribute))}]" if field.repeated else ""
-                    error.prepend(field.name + index)
-                    raise
-            elif token[:1].isdigit():
-                raw, token = self.numbered(token, depth)
-                numbered.append(raw)
-            elif token == "[" and descriptor.full_name == ANY and not given:
-                token = self.expanded_any(m, depth)
-                given = {each: each for each in descriptor.fields}
-            elif token in descriptor.reserved:
-                token = self.skip(depth)
-            elif token.isidentifier():
-                raise DecodeError(descriptor.no_such_field(token))
-            else:
-                wanted = f"a field of {descriptor.name}" + (f" or {closer!r}" if closer else "")
-                raise DecodeError(f"expected {wanted}, got {show_token(token)}")
-            if token == "," or token == ";":
-                token = take()
-        if numbered:
-            self.add_numbered(m, b"".join(numbered), depth)
-
-    def field(self, m: Any, field: Field, depth: int) -> str:
-        """Read all that follows a field's name: one value, or a list."""
-        take = self.take
-        token = take()
-        if token == ":":
-            token = take()
-        elif not (field.message or field.key):
-            raise DecodeError(f"expected ':', got {show_token(token)}")
-        listed = token == "[" and not field.singular
-        if listed and (token := take()) == "]":
-            return take()
+    def message(self, slots: Slots, closer: str, depth: int) -> Any:
+        """The output for the fields up to and including `closer`. An entry's is a pair."""
+        text, by_name = self.text, slots.in_text
+        found: Found = {}
+        numbered: list[bytes] = []
+        first = self.p
         while True:
-            if field.key:
-                entry = MapEntry()
-                self.fields(entry, field.entry, _closer(token, depth), depth - 1)
-                entry.store(field, getattr(m, field.attribute))
-                token = take()
+            match: Any = _FIELD(text, self.p)
+            comma, name, colon, plain, token, other = match.groups()
+            if comma and self.p == first:
+                self.at = match.start(1)
+                raise _not_a_field(comma, slots, closer)
+            slot = by_name.get(name)
+            if slot is None or (slot.singular and found and (slot in found or slot.oneof)):
+                if other == closer:
+                    self.p = match.end()
+                    break
+                self.at, self.p = match.span(2 if name else 6)
+                slot = self.unusual(name or other, slots, closer, found, numbered, depth)
+                if slot is None:
+                    continue
+                colon, plain, token = self.accept(":"), None, self.take()
+            elif plain is None:
+                self.at, self.p = match.span(5)
+            elif slot.is_text and colon and 0 < (size := len(plain)) < 128:
+                self.p = match.end()
+                if slot.singular:
+                    found[slot] = slot.heads[size] + plain
+                else:
+                    found.setdefault(slot, []).append(slot.heads[size] + plain)
+                continue
             else:
-                if cls := field.message:
-                    value = cls()
-                    self.fields(value, cls.__descriptor__, _closer(token, depth), depth - 1)
-                    token = take()
+                self.p = match.start(4)
+                self.at, token = self.p - 1, '"'
+            try:
+                if not (colon or slot.nests):
+                    raise DecodeError(f"expected ':', got {show_token(token)}")
+                if slot.singular:
+                    found[slot] = self.value(slot, token, depth)
                 else:
-                    value, token = self.scalar(token, field.kind)
-                if field.repeated:
-                    getattr(m, field.attribute).append(value)
-                else:
-                    setattr(m, field.attribute, value)
-            if not listed:
-                return token
-            if token == "]":
-                return take()
+                    self.elements(slot, token, found, depth)
+            except DecodeError as error:
+                index = f"[{slot.count(found.get(slot, b''))}]" if slot.field.repeated else ""
+                error.prepend(slot.field.name + index)
+                raise
+        if slots.descriptor.is_entry:
+            key, value = slots.all
+            return found.get(key) or key.zero, found.get(value) or value.zero
+        return (
+            assemble(found) + self.checked(numbered, slots, depth) if numbered else assemble(found)
+        )
+
+    def unusual(
+        self, name: str, slots: Slots, closer: str, found: Found, numbered: list[bytes], depth: int
+    ) -> Slot | None:
+        """The slot that `name` opens, if it may be filled. None if its value is read here."""
+        descriptor = slots.descriptor
+        if name[:1].isdigit() and not descriptor.is_entry:
+            numbered.append(self.numbered(name, depth))
+            return None
+        if name == "[":
+            name = self.bracketed()
+            if slots.is_any and not found:
+                self.expanded_any(name[1:-1], slots, found, depth)
+                return None
+        slot = slots.in_text.get(name)
+        if slot is None and name in descriptor.reserved:
+            self.accept(":")
+            self.skip(self.take(), depth)
+        elif slot is None:
+            raise _not_a_field(name, slots, closer)
+        elif slot.singular and slot in found:
+            raise DecodeError("given twice, and it holds only one value", slot.field.name)
+        elif slot.oneof and (first := next((s for s in found if s.oneof == slot.oneof), None)):
+            raise DecodeError(slot.field.beside(first.field.name), slot.field.name)
+        return slot
+
+    def elements(self, slot: Slot, token: str, found: Found, depth: int) -> None:
+        """Add one value to a list or a map, or all those between brackets."""
+        into: Any = found.get(slot)
+        if into is None:
+            into = found[slot] = {} if slot.is_map else bytearray() if slot.packed else []
+        listed = token == "["
+        if listed and (token := self.take()) == "]":
+            return
+        while True:
+            if slot.is_map:
+                key, value = self.message(slot.inner, _closer(token, depth), depth - 1)
+                into[key] = slot.around(key + value)
+            elif slot.packed:
+                into += self.value(slot, token, depth)
+            else:
+                into.append(self.value(slot, token, depth))
+            if not listed or (token := self.take()) == "]":
+                return
             if token != ",":
                 raise DecodeError(f"expected ',' or ']', got {show_token(token)}")
-            token = take()
+            token = self.take()
 
-    def scalar(self, token: str, kind: Any) -> tuple[Any, str]:
+    def value(self, slot: Slot, token: str, depth: int) -> Any:
+        """The output for the one value that `token` starts."""
+        if slot.nests:
+            return slot.around(self.message(slot.inner, _closer(token, depth), depth - 1))
+        kind = slot.kind
         if kind.wire_type == LEN:
-            return self.string(token, kind)
-        negative = token == "-"
-        if negative:
+            raw = self.string(token)
+            try:
+                return slot.scalar(kind.decode(raw))
+            except DecodeError as error:
+                raise DecodeError(f"the string {error.reason}") from None
+        if negative := token == "-":
             token = self.take()
-        if isinstance(kind, Enum) and token.isidentifier() and not negative:
-            value: Any = kind.by_name.get(token)
-            if value is None:
-                raise DecodeError(kind.no_such_value(token))
-        elif isinstance(kind, Float):
-            value = parse_float(token, negative, kind)
-        elif kind is not BOOL:
-            value = parse_integer(token, negative, kind)
-            value = kind.members.get(value, value) if isinstance(kind, Enum) else value
-        elif token[:1].isdigit():
-            value = bool(parse_integer(token, negative, _BIT))
-        elif negative or (value := _BOOLS.get(token)) is None:
-            raise DecodeError(f"expected true or false, got {show_token(token)}")
-        return value, self.take()
+        if token == "nan" and (with_bits := _NAN_WITH_BITS(self.text, self.at)):
+            token = with_bits[0]
+        word = slot, "-" + token if negative else token
+        out = self.words.get(word)
+        if out is None:
+            try:
+                out = slot.scalar(_scalar(token, negative, kind))
+            except EncodeError as error:  # A number that a closed enum lacks.
+                raise DecodeError(error.reason) from None
+            if len(self.words) < _MOST_REMEMBERED:
+                self.words[word] = out
+        return out
 
-    def string(self, token: str, kind: Kind | None) -> tuple[Any, str]:
-        """Read a string and any that adjoin it: as a `str` if that is the kind, else as bytes."""
-        if not _is_string(token):
-            raise DecodeError(f"expected a quoted string, got {show_token(token)}")
-        pieces = []
-        while True:
-            body = token[1:-1]
-            plain = body.isascii() and "\\" not in body and "\0" not in body
-            pieces.append(body.encode() if plain else unescape(body))
+    def bracketed(self) -> str:
+        """An extension's name or an Any's URL, with its brackets, after the first."""
+        start, parts = self.at, ["["]
+        while parts[-1] != "]":
             token = self.take()
-            if not _is_string(token):
-                break
-        raw = b"".join(pieces)
-        try:
-            return kind.decode(raw) if isinstance(kind, String) else raw, token
-        except DecodeError as error:
-            raise self.tokens.place(
-                DecodeError(f"the string {error.reason}"), len(pieces)
-            ) from None
-
-    def expanded_any(self, m: Any, depth: int) -> str:
-        """Read `[host/package.Name] { ... }`, after its bracket."""
-        parts = []
-        while (token := self.take()) != "]":
-            if not token or _is_string(token) or token in "{}<>[":
-                raise DecodeError(f"expected a type URL and ']', got {show_token(token)}")
+            if token in "{}<>[\"'":
+                raise DecodeError(f"expected a name or a URL and ']', got {show_token(token)}")
             parts.append(token)
-        url = "".join(parts)
-        cls = packed_type(url) if is_type_url(url) else None
-        if cls is None:
-            raise DecodeError(f"{quote(url)} is not the URL of a declared message")
-        token = self.take()
-        inner = cls()
-        closer = _closer(self.take() if token == ":" else token, depth)
-        self.fields(inner, cls.__descriptor__, closer, depth - 1)
-        m.type_url, m.value = url, encode(inner)
-        return self.take()
+        self.at = start
+        return "".join(parts)
 
-    def numbered(self, token: str, depth: int) -> tuple[bytes, str]:
-        """Read a field given by number, as the printer writes an unknown one, to wire bytes."""
+    def expanded_any(self, url: str, slots: Slots, found: Found, depth: int) -> None:
+        """Read the `{ ... }` after `[host/package.Name]`."""
+        cls = packed_type(url, self.registry) if is_type_url(url) else None
+        if cls is None:
+            raise DecodeError(f"{quote(url)} is not the URL of a known message")
+        self.accept(":")
+        inner = self.message(slots_of(describe(cls)), _closer(self.take(), depth), depth - 1)
+        for slot, value in zip(slots.all, (url, as_bytes(inner)), strict=True):
+            found[slot] = slot.scalar(value)
+
+    def numbered(self, token: str, depth: int) -> bytes:
+        """Read a field given by number, as the printer writes an unknown one."""
         number = parse_integer(token, False, UINT32)
         if number > MAX_FIELD_NUMBER:
             raise DecodeError(f"{number} is too large for a field number")
+        self.accept(":")
         token = self.take()
-        token = self.take() if token == ":" else token
-        if number == 0 or _is_string(token):
-            raw, token = self.string(token, None)
-            return _delimited(number, raw) if number else raw, token
+        if number == 0 or token in ('"', "'"):
+            raw = self.string(token)
+            return _delimited(number, raw) if number else raw
         if token in _CLOSERS:
             closer, parts = _closer(token, depth), []
-            token = self.take()
-            while token != closer:
-                raw, token = self.numbered(token, depth - 1)
-                parts.append(raw)
-                token = self.take() if token in (",", ";") else token
+            while (token := self.take()) != closer:
+                parts.append(self.numbered(token, depth - 1))
+                self.accept(",", ";")
             raw = b"".join(parts)
             if closer == "}":
-                return _delimited(number, raw), self.take()
-            return encode_tag(number, START_GROUP) + raw + encode_tag(
-                number, END_GROUP
-            ), self.take()
+                return _delimited(number, raw)
+            return encode_tag(number, START_GROUP) + raw + encode_tag(number, END_GROUP)
         value = parse_integer(token, False, UINT64)
         if token[:2].lower() == "0x" and len(token) in (10, 18):
             wire_type, size = (I32, 4) if len(token) == 10 else (I64, 8)
-            return encode_tag(number, wire_type) + value.to_bytes(size, "little"), self.take()
-        return encode_tag(number, VARINT) + encode_varint(value), self.take()
+            return encode_tag(number, wire_type) + value.to_bytes(size, "little")
+        return encode_tag(number, VARINT) + encode_varint(value)
 
-    def add_numbered(self, m: Any, raw: bytes, depth: int) -> None:
-        if isinstance(m, MapEntry):
-            raise DecodeError("a map entry holds only key and value")
+    def checked(self, numbered: list[bytes], slots: Slots, depth: int) -> Any:
+        """The output for the fields given by number. Some may be fields that the schema has."""
+        raw = b"".join(numbered)
         try:
-            merge(m, raw, max_depth=depth)
+            decode_part(raw, slots.descriptor.cls, depth)
         except DecodeError as error:
+            self.at = self.p - 1
             raise DecodeError(f"in the fields given by number, {error}") from None
+        return payload(raw)
 
-    def skip(self, depth: int, token: str | None = None) -> str:
+    def skip(self, token: str, depth: int) -> None:
         """Step over the value of a reserved field, whatever its type was."""
-        if token is None:
-            token = self.take()
-            token = self.take() if token == ":" else token
         if token in _CLOSERS or token == "[":
             closer = _closer(token, depth, _CLOSERS | {"[": "]"})
-            token = self.take()
-            while token != closer:
-                token = self.take() if token in (":", ",", ";") else self.skip(depth - 1, token)
-            return self.take()
-        if _is_string(token):
-            return self.string(token, None)[1]
-        token = self.take() if token == "-" else token
-        if not (token[:1].isalnum() or token[:1] in ("_", ".")):
-            raise DecodeError(f"expected a value, got {show_token(token)}")
-        return self.take()
+            while (token := self.take()) != closer:
+                if token not in (":", ",", ";"):
+                    self.skip(token, depth - 1)
+        elif token in ('"', "'"):
+            self.string(token)
+        else:
+            token = self.take() if token == "-" else token
+            if not (token[:1].isalnum() or token[:1] in ("_", ".")):
+                raise DecodeError(f"expected a value, got {show_token(token)}")
+
+
+def _scalar(token: str, negative: bool, kind: Any) -> Any:
+    if isinstance(kind, Enum) and token.isidentifier() and not negative:
+        if token not in kind.by_name:
+            raise DecodeError(kind.no_such_value(token))
+        return kind.by_name[token]
+    if isinstance(kind, Float):
+        return parse_float(token, negative, kind)
+    if kind is not BOOL:
+        return parse_integer(token, negative, kind)
+    if token[:1].isdigit():
+        return bool(parse_integer(token, negative, _BIT))
+    if negative or token not in _BOOLS:
+        raise DecodeError(f"expected true or false, got {show_token(token)}")
+    return _BOOLS[token]
+
+
+def _not_a_field(name: str, slots: Slots, closer: str) -> DecodeError:
+    descriptor = slots.descriptor
+    if name.isidentifier() or len(name) > 2:
+        return DecodeError(descriptor.no_such_field(name, slots.in_text))
+    wanted = f"a field of {descriptor.name}" + (f" or {closer!r}" if closer else "")
+    return DecodeError(f"expected {wanted}, got {show_token(name)}")
 
 
 def _closer(opener: str, depth: int, closers: dict[str, str] = _CLOSERS) -> str:
@@ -259,9 +296,3 @@ def _closer(opener: str, depth: int, closers: dict[str, str] = _CLOSERS) -> str:
 
 def _delimited(number: int, raw: bytes) -> bytes:
     return encode_tag(number, LEN) + encode_varint(len(raw)) + raw
-
-
-def _given_twice(field: Field, first: Field) -> DecodeError:
-    if field is first:
-        return DecodeError("given twice, and it holds only one value", field.name)
-    return DecodeError(field.beside(first.name), field.name)

@@ -8,7 +8,7 @@ from importlib import import_module
 _MODULES = {
     "jobs": "ClusterDef JobDef",
     "debug_info": "GraphDebugInfo",
-    "well_known": "Any",
+    "well_known": "Any Int64Value",
     "graph": """AttrValue DataType FullTypeDef FullTypeId FunctionDef FunctionDefLibrary GradientDef
         GraphDef NameAttrList NodeDef OpDef OpDeprecation OpList RegisteredGradient
         ResourceHandleProto TensorProto TensorShapeProto VariantTensorDataProto VersionDef""",
@@ -42,6 +42,8 @@ _HOME = {name: module for module, names in _MODULES.items() for name in names.sp
 
 def declare(name: str) -> None:
     """Import every module that may declare a message whose full name ends in `name`."""
+    if name.startswith("google.protobuf."):
+        name = "Any"
     top = next((part for part in name.split(".") if part in _HOME), None)
     # ListValue is the one top-level name that is also nested in another module.
     for module in [_HOME[top]] if top and top != "ListValue" else _MODULES:
@@ -61,7 +63,8 @@ if TYPE_CHECKING:
     from .jobs import *
     from .rpc import *
     from .saved_model import *
-    from .well_known import *
+    from .well_known import Any as Any
+    from .well_known import Int64Value as Int64Value
 else:
     __all__ = sorted(_HOME)
 

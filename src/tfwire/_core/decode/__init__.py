@@ -11,6 +11,8 @@ from functools import partial
 
 from ...errors import TOO_DEEP_FOR_STACK, DecodeError
 from ...wire import MAX_DEPTH, MAX_SIZE, check_size
+from ..schema.descriptor import describe
+from ..schema.required import MISSING, first_missing, has_required
 from ..schema.text_only import LEVELS
 from .buffers import sliceable
 from .jobs import ascii_reader
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
 
 SMALL = 256  # Fewer bytes than this are built at once.
 
-_READERS: dict[Any, tuple[Plan, Any]] = {}
+_READERS: dict[Any, tuple[Plan, Any, bool]] = {}
 _new = object.__new__
 
 
@@ -48,11 +50,12 @@ def decode(
     """
     m: M
     try:
-        plan, read_ascii = _READERS[message_type]
+        plan, read_ascii, may_lack = _READERS[message_type]
     except (KeyError, TypeError):
-        plan, read_ascii = _READERS[message_type] = (
+        plan, read_ascii, may_lack = _READERS[message_type] = (
             plan_for(message_type, None),
             ascii_reader(message_type),
+            has_required(describe(message_type)),
         )
     if type(data) is not bytes:
         data = sliceable(data, max_size, copy=only is None)
@@ -67,6 +70,24 @@ def decode(
         check_limits(size, max_size, max_depth)
     m = _new(message_type)
     merge_bytes(m, plan, data, 0, size, max_depth, False)
+    if may_lack and only is None and (error := incomplete(m)):
+        raise error
+    return m
+
+
+def incomplete(m: Message) -> DecodeError | None:
+    """The error for a required field that `m` lacks, if it lacks one."""
+    missing = first_missing(m)
+    return DecodeError(MISSING, missing, code="required") if missing else None
+
+
+def decode_part(b: bytes, cls: type[M], depth: int, *, at_once: bool = False) -> M:
+    """As `decode`, but required fields may be missing. With `at_once`, no spelling is kept."""
+    m = _new(cls)
+    if at_once:
+        read(m.__dict__, full_plan(cls, True), b, 0, len(b), depth, None)
+    else:
+        merge_bytes(m, full_plan(cls, True), b, 0, len(b), depth, False)
     return m
 
 

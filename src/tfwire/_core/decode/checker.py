@@ -11,9 +11,20 @@ from __future__ import annotations
 from itertools import count
 
 from ...errors import DecodeError
-from ...wire import LEN, MAX_DEPTH, VARINT, decode_span, decode_tag, decode_varint, skip_field
+from ...wire import (
+    LEN,
+    MAX_DEPTH,
+    START_GROUP,
+    VARINT,
+    decode_field,
+    decode_span,
+    decode_tag,
+    decode_varint,
+    skip_field,
+)
 from ..schema.descriptor import Descriptor, schema_table
 from ..schema.kinds import String
+from .proto2 import ITEM
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +34,7 @@ _LONGEST_REMEMBERED = 2048
 _MOST_REMEMBERED = 16384
 
 # What a tag holds, if it is not a message. A packed list of fixed-width numbers is their width.
-_TEXT, _BYTES, _NUMBER, _VARINTS = -1, -2, -3, -4
+_TEXT, _BYTES, _NUMBER, _VARINTS, _UNSURE = -1, -2, -3, -4, -5
 _IS_CONTINUED = bytes(128) + b"\1" * 128
 _TOO_LONG = b"\1" * 10
 _BLOCK = 1 << 20
@@ -54,7 +65,7 @@ class _Checks:
     def build(self) -> list[Any]:
         inner_checks: list[Any] = [None] * 256
         for field in self.descriptor.fields:
-            kind, tag = field.kind, field.number << 3 | LEN
+            kind, tag = field.kind, field.number << 3 | (START_GROUP if field.group else LEN)
             if inner := field.inner:
                 sort: Any = _checks(inner)
             elif kind.wire_type == LEN or field.singular:
@@ -62,8 +73,10 @@ class _Checks:
             else:
                 sort = _VARINTS if kind.wire_type == VARINT else getattr(kind, "size", 0)
             self.by_tag[tag] = sort
-            if tag < 128:
+            if tag < 128 and not field.group:
                 (inner_checks if inner else self.sorts)[tag] = sort
+        if self.descriptor.is_message_set:
+            self.by_tag[ITEM] = _UNSURE
         self.inner = inner_checks
         return inner_checks
 
@@ -146,6 +159,12 @@ def _check_other(checks: _Checks, b: bytes, p: int, end: int, depth: int, passed
     sort = checks.by_tag.get(tag)
     if sort is None or sort is _BYTES:
         return skip_field(b, p, end, depth)
+    if sort is _UNSURE:
+        raise _Unsure
+    if tag & 7 == START_GROUP:
+        group = decode_field(b, p, end, depth)
+        _check(sort, b, group.start, group.stop, depth - 1, passed)
+        return group.end
     p, q = decode_span(b, after, end)
     if sort is _TEXT:
         b[p:q].decode()

@@ -75,6 +75,13 @@ def container(held: dict[str, Any], field: Field) -> Any:
     return into
 
 
+def choose(held: dict[str, Any], row: Row) -> None:
+    """Clear the other members of a field's oneof."""
+    for rival in row.rivals:
+        if rival != row.name:
+            held.pop(rival, None)
+
+
 def read(
     held: dict[str, Any],
     plan: Plan,
@@ -111,13 +118,14 @@ def read(
                 q = row.using(held, b, start, end, depth, passed)
                 if q > start:
                     p = q
+                    if row.rivals:
+                        chosen = True
                     continue
                 row = plan.rows[tag]
                 op = row.op
             elif row.rivals:
                 if chosen:
-                    for rival in row.rivals:
-                        held.pop(rival, None)
+                    choose(held, row)
                 chosen = True
             n = b[p] if p < end else 128
             if op <= LAST_WITH_LENGTH:
@@ -167,7 +175,7 @@ def read(
                 elif not depth:
                     raise too_deep(start)
                 else:
-                    _read_entry(container(held, row.field), row, b, p, q, depth - 1, passed)
+                    read_entry(container(held, row.field), row, b, p, q, depth - 1, passed)
                 p = q
             elif op <= ADD_VARINT:
                 if n < 128:
@@ -207,7 +215,7 @@ def read(
         raise
 
 
-def _read_entry(
+def read_entry(
     into: dict[Any, Any], row: Row, b: bytes, p: int, end: int, depth: int, passed: Passed
 ) -> None:
     entry = MapEntry()

@@ -35,7 +35,11 @@ def _to_messages(tag: int, row: Row) -> Run:
     small = {
         f.number << 3: loop.Row(loop.VARINT, f, loop.varint_values(f.kind))
         for f in plan.descriptor.fields
-        if f.number < 16 and f.singular and f.kind.wire_type == VARINT and plan.reads(f)
+        if f.number < 16
+        and f.singular
+        and f.kind.wire_type == VARINT
+        and plan.reads(f)
+        and not f.is_closed
     }
 
     def run(held: dict[str, Any], b: bytes, p: int, end: int, depth: int, passed: Passed) -> int:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from ...wire import LEN, VARINT
+from ...wire import LEN, START_GROUP, VARINT
 from ..schema.descriptor import Descriptor, Field, describe, schema_table
 from ..schema.kinds import String
-from . import frames, jobs, loop, maps, names, unread
+from . import frames, jobs, loop, maps, names, proto2, unread
 from .loop import Row
 
 TYPE_CHECKING = False
@@ -42,6 +42,9 @@ class Plan:
                 rows[field.number << 3 | wire_type] = Row(
                     op, named, using, self.descriptor.rivals(field)
                 )
+                self._add_proto2(rows, field.number << 3 | wire_type)
+        if self.descriptor.is_message_set:
+            rows[proto2.ITEM] = Row(loop.RUN, None, proto2.message_set(self))
         table = [self.other] * 128
         for tag, row in rows.items():
             if tag < 128:
@@ -50,9 +53,15 @@ class Plan:
         self.table = table
         return table
 
+    def _add_proto2(self, rows: dict[int, Row], tag: int) -> None:
+        row = rows[tag]
+        if row.using and (row.field.group or row.field.is_closed) and not self.descriptor.is_entry:
+            run = proto2.group(row) if row.field.group else proto2.closed_enum(row)
+            rows[tag] = Row(loop.RUN, row.field, run, row.rivals)
+
     def _direct_row(self, tag: int, row: Row) -> Row:
         field = row.field
-        if field.singular or row.op == loop.SKIP:
+        if field.singular or row.op in (loop.SKIP, loop.RUN):
             return row
         run = next(filter(None, (run_for(tag, row) for run_for in _DIRECT_PATHS)), None)
         if self.only is None and unread.can_wait(row, run):
@@ -65,7 +74,7 @@ class Plan:
     def _ways_to_read(self, field: Field) -> list[tuple[int, int, Any]]:
         """`(wire type, op, using)` for each wire type that `field` is known by."""
         kind = field.kind
-        wire_type = kind.wire_type if field.singular else LEN
+        wire_type = START_GROUP if field.group else kind.wire_type if field.singular else LEN
         if not self.reads(field):
             return [(wire_type, loop.SKIP if wire_type == LEN else loop.DROP, None)]
         inside = None if self.only is None else self.only[field.name]
@@ -77,7 +86,7 @@ class Plan:
                 child = full_plan(field.message, self.direct)
             else:
                 child = Plan(describe(field.message), inside, self.direct)
-            return [(LEN, loop.ADD_MESSAGE if field.repeated else loop.MESSAGE, child)]
+            return [(wire_type, loop.ADD_MESSAGE if field.repeated else loop.MESSAGE, child)]
         if kind.wire_type == LEN:
             single = loop.STRING if isinstance(kind, String) else loop.BYTES
             return [(LEN, loop.ADD_BYTES if field.repeated else single, kind)]

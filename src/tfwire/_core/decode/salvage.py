@@ -11,7 +11,7 @@ from contextlib import suppress
 from ...errors import DecodeError
 from ...wire import MAX_DEPTH, MAX_SIZE, VARINT, decode_opening, decode_varint, skip_field
 from ..schema.descriptor import MapEntry
-from . import check_limits, loop, merge_bytes, plan_for
+from . import check_limits, incomplete, loop, merge_bytes, plan_for
 from .buffers import sliceable
 
 TYPE_CHECKING = False
@@ -52,7 +52,7 @@ def salvage(
         m = _new(plan.cls)
         with suppress(DecodeError, RecursionError):  # Only Python's stack can run out here.
             _read_before(m, plan, b, 0, len(b), max_depth, error.offset or 0)
-    return m, error
+    return m, error or (incomplete(m) if only is None else None)
 
 
 def _attempt(m: Any, plan: Plan, b: bytes, start: int, end: int, depth: int) -> DecodeError | None:
@@ -87,8 +87,7 @@ def _read_before(m: Any, plan: Plan, b: bytes, start: int, end: int, depth: int,
     child = held if op == loop.MESSAGE and held is not None else _new(arg.cls)
     _read_before(child, arg, b, p, stop, depth - 1, bad)
     if op == loop.MESSAGE:
-        for rival in row.rivals:
-            m.__dict__.pop(rival, None)
+        loop.choose(m.__dict__, row)
         setattr(m, name, child)
     elif not isinstance(child, MapEntry):
         held.append(child)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from ...errors import TOO_DEEP_FOR_STACK, EncodeError, quote
 from ...wire import MAX_SIZE
+from ..schema.required import MISSING, first_missing, has_required
 from .cycle import find_cycle
 from .jobs import ascii_rows, write_ascii
 from .loop import write
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
     from ..schema.message import Message
 
-_WRITERS: dict[type, tuple[Plan, list[Any]]] = {}
+_WRITERS: dict[type, tuple[list[Any], bool]] = {}
 
 
 def encode(m: Message, *, deterministic: bool = False) -> bytes:
@@ -29,21 +30,31 @@ def encode(m: Message, *, deterministic: bool = False) -> bytes:
     spelling. `deterministic` sorts the keys and spells everything afresh.
     """
     try:
-        plan, rows = _WRITERS[type(m)]
+        rows, may_lack = _WRITERS[type(m)]
     except KeyError:
-        if not hasattr(type(m), "__descriptor__"):
-            raise EncodeError(f"expected a message, got {quote(m)}") from None
-        plan = plan_for(type(m), False, True)
-        plan, rows = _WRITERS[type(m)] = plan, ascii_rows(plan)
-    if deterministic:
-        plan = plan_for(type(m), True, True)
-    elif rows:
+        plan = _plan(m, False)
+        rows, may_lack = _WRITERS[type(m)] = ascii_rows(plan), has_required(plan.descriptor)
+    if rows and not deterministic:
         try:
             return write_ascii(m, rows).encode("ascii")
         except (LookupError, TypeError, UnicodeEncodeError):
             pass
+    data = encode_part(m, deterministic)
+    if may_lack and (missing := first_missing(m)):
+        raise EncodeError(MISSING, missing)
+    return data
+
+
+def _plan(m: Message, deterministic: bool) -> Plan:
+    if not hasattr(type(m), "__descriptor__"):
+        raise EncodeError(f"expected a message, got {quote(m)}") from None
+    return plan_for(type(m), bool(deterministic), True)
+
+
+def encode_part(m: Message, deterministic: bool = False) -> bytes:
+    """As `encode`, but required fields may be missing."""
     try:
-        out = write(m, plan, 0)
+        out = write(m, _plan(m, deterministic), 0)
     except RecursionError:
         if path := find_cycle(m):
             raise EncodeError("the message contains itself", path) from None

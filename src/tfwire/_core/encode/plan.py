@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...wire import LEN, encode_tag
 from ..schema.descriptor import UNKNOWN, Field, Shapes, describe, schema_table
 from ..schema.kinds import BOOL, BYTES, String
-from . import frames, jobs, lists, loop, maps, names
+from . import frames, jobs, lists, loop, maps, names, proto2
 from .loop import Row
 from .pieces import CHAR, payload
 
@@ -65,6 +65,8 @@ class Plan:
         return self._rows[field]
 
     def _how(self, field: Field) -> tuple[int, Any, Any]:
+        if (field.group or field.is_item) and (child := self.child(field)):
+            return loop.CALL, _NO_TYPE, proto2.writer(field, child)
         if not field.singular:
             found = (run_for(field, self) for run_for in _DIRECT_PATHS if self.direct)
             run = next(filter(None, found), lambda *_: "")

@@ -77,7 +77,7 @@ def message(
                 "and none may be called unknown_fields"
             )
         install(Descriptor(full_name, cls, fields, reserved))
-        DECLARED.setdefault(full_name, []).append(cls)
+        DECLARED.classes.setdefault(full_name, []).append(cls)
         return cls
 
     return declare

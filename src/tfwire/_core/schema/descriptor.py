@@ -10,6 +10,7 @@ from sys import intern
 from ... import wire
 from ...errors import EncodeError, quote, suggest
 from .kinds import MESSAGE, PROTO2_STRING, STRING, Enum, Kind
+from .registry import DECLARED, Registry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,6 +45,11 @@ def schema_table(build: F) -> F:
 _ENUM_KINDS: dict[type[IntEnum], Enum] = {}
 
 
+def camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word[:1].upper() + word[1:] for word in rest)
+
+
 class Field:
     """One field of a message.
 
@@ -53,6 +59,13 @@ class Field:
     A list's or a map's Field is also its attribute on the class. Python asks it only until the
     instance has a value of its own, so it builds that value on the first read.
     """
+
+    # What only a loaded schema sets.
+    required = False
+    group = False  # Written between a start tag and an end tag, and not behind a length.
+    is_item = False  # An extension of a message set.
+    extension = ""  # Its full name, if it extends the message from outside.
+    declared_default: Any = None  # What `[default = ...]` says. An unset field is still None.
 
     def __init__(
         self,
@@ -79,6 +92,7 @@ class Field:
         self._packed = packed
         if isinstance(type_, Kind):
             self.kind = type_
+            self.enum = getattr(type_, "enum", None)
         elif isinstance(type_, type) and issubclass(type_, IntEnum):
             self.enum = type_
             self.kind = _ENUM_KINDS.get(type_) or _ENUM_KINDS.setdefault(type_, Enum(type_))
@@ -136,8 +150,17 @@ class Field:
     @cached_property
     def json_name(self) -> str:
         """The name in lowerCamelCase, as JSON spells it."""
-        first, *rest = self.name.split("_")
-        return first + "".join(word[:1].upper() + word[1:] for word in rest)
+        return camel_case(self.name)
+
+    @cached_property
+    def text_name(self) -> str:
+        """The name in the text format, which differs for a group and for an extension."""
+        return self.name
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether this holds an enum that takes no number but its members'."""
+        return isinstance(self.kind, Enum) and self.kind.is_closed
 
     @cached_property
     def entry(self) -> Descriptor:
@@ -145,7 +168,6 @@ class Field:
         assert self.key is not None
         key = Field(1, self.key).bind("key", proto2=False)
         value = Field(2, self._type if self.kind is MESSAGE else self.kind, optional=True)
-        value.enum = self.enum
         cls: Any = MapEntry
         return Descriptor(f"{self.name} entry", cls, [key, value.bind("value", proto2=False)])
 
@@ -157,6 +179,11 @@ class Field:
     def values_in(self, value: Any) -> Iterable[Any]:
         """The values of a field that is set, whether it is a map, a list or a single one."""
         each: Iterable[Any] = value.values() if self.key else value if self.repeated else (value,)
+        return each
+
+    def items_in(self, value: Any) -> Iterable[tuple[Any, Any]]:
+        """The same, each with its key or its index."""
+        each: Iterable[Any] = value.items() if self.key else enumerate(self.values_in(value))
         return each
 
     def checked_container(self, value: Any) -> Any:
@@ -176,6 +203,8 @@ class Field:
 
     def takes(self, wire_type: int) -> bool:
         """Whether this number with this wire type is this field, and not an unknown one."""
+        if self.group:
+            return wire_type == wire.START_GROUP
         if wire_type == wire.LEN and not self.singular:
             return True
         return wire_type == self.kind.wire_type and not self.key
@@ -225,6 +254,9 @@ class MapEntry:
 class Descriptor:
     """A message type: its `full_name`, its `fields` in number order, and its `oneofs` by name."""
 
+    registry: Registry = DECLARED  # Where the type of an `Any` inside it is looked up.
+    is_message_set = False
+
     def __init__(
         self,
         full_name: str,
@@ -235,7 +267,7 @@ class Descriptor:
         self.full_name = full_name
         self.name = full_name.rpartition(".")[2]
         self.cls = cls
-        self.reserved = reserved
+        self.reserved = frozenset(reserved)
         self.is_entry = cls is MapEntry  # type: ignore[comparison-overlap]
         self.declared = tuple(fields)  # In the order of the class's body.
         self.fields = tuple(sorted(fields, key=lambda field: field.number))
@@ -244,16 +276,19 @@ class Descriptor:
         self.by_attribute = {field.attribute: field for field in fields}
         if len(self.by_number) < len(fields):
             raise ValueError(f"{full_name} uses a field number twice")
-        self.oneofs: dict[str, tuple[Field, ...]] = {}
+        members: dict[str, list[Field]] = {}
         for field in self.fields:
             if field.oneof:
-                self.oneofs[field.oneof] = (*self.oneofs.get(field.oneof, ()), field)
+                members.setdefault(field.oneof, []).append(field)
+        self.oneofs = {name: tuple(each) for name, each in members.items()}
+        self._members = {name: tuple(f.attribute for f in each) for name, each in members.items()}
 
     def field(self, which: str | Field) -> Field:
         """The field of either name, or the descriptor itself. Raises ValueError if not ours."""
-        for field in self.fields:
-            if which in (field, field.name, field.attribute):
-                return field
+        name = which.name if isinstance(which, Field) else which
+        found = self.by_name.get(name) or self.by_attribute.get(name)
+        if found and which in (found, name):
+            return found
         raise ValueError(self.no_such_field(which.name if isinstance(which, Field) else str(which)))
 
     def no_such_field(self, name: str, names: Iterable[str] = ()) -> str:
@@ -263,9 +298,8 @@ class Descriptor:
         return f"{self.name} has no field {quote(name)}{suggest(name, names or self.by_name)}"
 
     def rivals(self, field: Field) -> tuple[str, ...]:
-        """The attributes of the other members of `field`'s oneof."""
-        members = self.oneofs[field.oneof] if field.oneof else ()
-        return tuple(other.attribute for other in members if other is not field)
+        """The attributes of the members of `field`'s oneof, its own among them."""
+        return self._members[field.oneof] if field.oneof else ()
 
     def __repr__(self) -> str:
         return f"<message {self.full_name}>"

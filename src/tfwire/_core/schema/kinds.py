@@ -156,15 +156,27 @@ class Bool(Integer):
 
 
 class Enum(Integer):
-    """An open enum: a known number is its member, and any other stays an int."""
+    """An enum. A known number is its member. Any other stays an int, unless the enum is closed.
 
-    def __init__(self, enum: type[IntEnum]) -> None:
+    `names` gives the members by their names in the .proto file, where Python cannot have those.
+    """
+
+    def __init__(
+        self, enum: type[IntEnum], names: dict[str, IntEnum] | None = None, *, closed: bool = False
+    ) -> None:
         super().__init__("enum", 32, signed=True)
-        self.enum = enum
-        self.members = {int(member): member for member in enum}
-        self.names = {number: member.name for number, member in self.members.items()}
-        self.by_name = dict(enum.__members__)
-        self.default = self.members.get(0, 0)
+        self.enum, self.is_closed = enum, closed
+        self.is_null = False  # Whether this is `google.protobuf.NullValue`, which JSON spells null.
+        self.by_name = names or dict(enum.__members__)
+        self.members = {int(member): member for member in self.by_name.values()}
+        self.names = {int(member): name for name, member in reversed(self.by_name.items())}
+        self.default = next(iter(self.members.values())) if closed else self.members.get(0, 0)
+
+    def check(self, value: Any) -> int:
+        number = super().check(value)
+        if self.is_closed and number not in self.members:
+            raise EncodeError(f"{self.enum.__name__} has no value {number}")
+        return number
 
     def no_such_value(self, name: str) -> str:
         """The reason to give for a name that is not a member."""

@@ -1,6 +1,7 @@
-"""Finding a message class by name.
+"""Finding a message class, or a gRPC method, by name.
 
-TensorFlow's messages are imported on demand, and are not needed: an embedded copy may lack them.
+Each loaded schema is a registry, so two of them may use one name. `DECLARED` is the registry of the
+classes written in Python. TensorFlow's are imported on demand, and an embedded copy may lack them.
 """
 
 from __future__ import annotations
@@ -8,67 +9,114 @@ from __future__ import annotations
 from importlib import import_module
 
 from ...errors import quote, suggest
-from .message import Message
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Mapping
 
-DECLARED: dict[str, list[type[Message]]] = {}
+    from .message import Message
 
 _TF = __name__.rsplit(".", 3)[0] + ".tf"
 
 
-def _load(name: str) -> None:
-    try:
-        declare = import_module(_TF).declare
-    except ModuleNotFoundError:
-        return
-    declare(name)
+class Registry:
+    """Message classes by full name, and gRPC methods by path."""
+
+    def find(self, full_name: str) -> type[Message] | None:
+        """The class of that full name, if there is one."""
+        raise NotImplementedError
+
+    def names(self, ending: str = "") -> Collection[str]:
+        """Full names: at least all those that end in `ending`."""
+        raise NotImplementedError
+
+    @property
+    def methods(self) -> Mapping[str, tuple[str, str]]:
+        """By path, such as `/shop.Orders/Place`: the full names of the request and the response."""
+        raise NotImplementedError
+
+    def matches(self, name: str) -> list[str]:
+        """The full names that `name` is a dotted suffix of."""
+        return sorted(each for each in self.names(name) if each.endswith("." + name))
+
+    def message_type(self, name: str) -> type[Message]:
+        """A message class by its full name, or by any dotted suffix of it that is unique.
+
+        Raises ValueError, with the candidates or the nearest name, if there is not exactly one.
+        """
+        name = name.removeprefix(".")
+        matches = [name] if self.find(name) else self.matches(name)
+        if len(matches) > 1:
+            raise ValueError(f"{quote(name)} could be {' or '.join(matches)}")
+        if matches and (found := self.find(matches[0])):
+            return found
+        raise ValueError(f"no message is called {quote(name)}{_near(name, self.names())}")
+
+    def method_types(self, path: str) -> tuple[type[Message], type[Message]]:
+        """`(request, response)` for a path such as `/tensorflow.WorkerService/RecvTensor`.
+
+        The package may be left out. Raises ValueError on any other method.
+        """
+        whole = "/" + path.removeprefix("/")
+        found = [known for known in self.methods if known == whole]
+        found = found or [known for known in self.methods if known.endswith("." + whole[1:])]
+        if len(found) > 1:
+            raise ValueError(f"{quote(path)} could be {' or '.join(found)}")
+        if not found:
+            raise ValueError(f"no gRPC method is called {quote(path)}{_near(path, self.methods)}")
+        request, response = map(self.message_type, self.methods[found[0]])
+        return request, response
 
 
-def find_exact(full_name: str) -> type[Message] | None:
-    """The class of that full name: tfwire's own if there is one, else the latest declared."""
-    if full_name.startswith(("tensorflow.", "google.protobuf.")):
-        _load(full_name)
-    classes = DECLARED.get(full_name)
-    if not classes:
-        return None
-    return next((cls for cls in classes if cls.__module__.startswith(_TF + ".")), classes[-1])
+def _near(name: str, names: Collection[str]) -> str:
+    return suggest(
+        name, (n.split(".", dots)[-1] for n in names for dots in range(n.count(".") + 1))
+    )
 
 
-def message_type(name: str) -> type[Message]:
-    """A message class by its full name, or by any dotted suffix of it that is unique.
-
-    Raises ValueError, with the candidates or the nearest name, if there is not exactly one.
-    """
-    name = name.removeprefix(".")
-    if found := find_exact(name):
-        return found
-    _load(name)
-    matches = sorted(each for each in list(DECLARED) if each.endswith("." + name))
-    if len(matches) > 1:
-        raise ValueError(f"{quote(name)} could be {' or '.join(matches)}")
-    if matches:
-        return message_type(matches[0])
-    _load("")
-    names = [each.split(".", dots)[-1] for each in list(DECLARED) for dots in range(4)]
-    raise ValueError(f"no message is called {quote(name)}{suggest(name, names)}")
+def is_built_in(cls: type) -> bool:
+    return cls.__module__.startswith(_TF + ".")
 
 
-def all_types() -> list[type[Message]]:
-    """Every message that is declared, TensorFlow's among them."""
-    _load("")
-    return [cls for name in list(DECLARED) if (cls := find_exact(name))]
+class _Declared(Registry):
+    def __init__(self) -> None:
+        self.classes: dict[str, list[type[Message]]] = {}
+
+    def _load(self, name: str) -> None:
+        try:
+            declare = import_module(_TF).declare
+        except ModuleNotFoundError:
+            return
+        declare(name)
+
+    def find(self, full_name: str) -> type[Message] | None:
+        """tfwire's own class if there is one, else the latest declared."""
+        if full_name.startswith(("tensorflow.", "google.protobuf.")):
+            self._load(full_name)
+        classes = self.classes.get(full_name)
+        return next(filter(is_built_in, classes), classes[-1]) if classes else None
+
+    def names(self, ending: str = "") -> Collection[str]:
+        self._load(ending)
+        return list(self.classes)
+
+    def matches(self, name: str) -> list[str]:
+        # A name that works must go on working when tfwire comes to declare more.
+        found = super().matches(name)
+        theirs = [each for each in found if not any(map(is_built_in, self.classes[each]))]
+        return theirs or [each for each in found if each.startswith("tensorflow.")] or found
+
+    @property
+    def methods(self) -> Mapping[str, tuple[str, str]]:
+        table: Mapping[str, tuple[str, str]] = import_module(_TF + ".catalogue").METHODS
+        return table
 
 
-def find_method(path: str, paths: Collection[str]) -> str:
-    """The one of `paths` that `path` is, with or without its package. Raises ValueError."""
-    ending = path.removeprefix("/")
-    found = [known for known in paths if known.endswith(("/" + ending, "." + ending))]
-    if len(found) == 1 or (found and "/" + ending in found):
-        return min(found, key=len)
-    if found:
-        raise ValueError(f"{quote(path)} could be {' or '.join(found)}")
-    names = [known.split(".", dots)[-1] for known in paths for dots in range(known.count(".") + 1)]
-    raise ValueError(f"no gRPC method is called {quote(path)}{suggest(path, names)}")
+DECLARED = _Declared()
+message_type = DECLARED.message_type
+
+
+def built_in(cls: type[Message]) -> type[Message]:
+    """tfwire's own class of the same full name, if it has one. The tools know those fields."""
+    own = DECLARED.find(cls.__descriptor__.full_name)
+    return own if own and is_built_in(own) else cls

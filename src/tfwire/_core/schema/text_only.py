@@ -18,7 +18,7 @@ def ascii_shapes(descriptor: Descriptor, nested: bool = False) -> list[tuple[Fie
     shapes = []
     for field in descriptor.fields:
         is_text = isinstance(field.kind, String) and not field.has_presence
-        if field.number > 15:
+        if field.number > 15 or field.group or field.required:
             return []
         if is_text and (not field.key or field.key.is_plain):
             shapes.append(

@@ -1,0 +1,99 @@
+"""Writing the transcript of a stream: its messages as text or JSON, and what `transcript` reads."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from json import dumps
+from typing import Any
+
+from .._core.schema.descriptor import describe
+from .._core.schema.message import Message, set_fields
+from .._core.schema.registry import Registry
+from ..text import separator
+from ..text.literals import quote_bytes
+from .detect import Types, name_of
+from .framing import SUCCESS
+
+TRAILER_KEY = "@trailer"
+
+_SUCCESS = re.compile(rb"^grpc-status:\s*0\s*$", re.I | re.M).search
+
+
+class Transcriber:
+    """Gives `write` the transcript of a stream whose messages are of `types`.
+
+    `options` go to the printer. `was_shortened` says whether it left anything out.
+    """
+
+    def __init__(
+        self,
+        write: Callable[[str], object],
+        types: Types,
+        registry: Registry,
+        *,
+        as_json: bool = False,
+        **options: Any,
+    ) -> None:
+        self._write, self._types, self._registry = write, types, registry
+        self._as_json, self._options = as_json, options
+        self._messages = self._trailers = 0
+        self._held: bytes | None = None  # A trailer that need not be shown if it is the last.
+        self.was_shortened = False
+
+    def message(self, m: Message) -> None:
+        self._release()
+        self._messages += 1
+        is_unclear = type(m) in self._types and any(
+            _could_pass_for(m, other) for other in self._types if other is not type(m)
+        )
+        drop_unknown = self._options.get("drop_unknown")
+        if self._as_json:
+            from ..json.printer import Printer as JsonPrinter
+
+            url = f"type.googleapis.com/{name_of(type(m))}" * (is_unclear and not drop_unknown)
+            JsonPrinter(self._write, self._registry, type_url=url, **self._options).run(m)
+            self._write("\n")
+            return
+        from ..text.printer import Printer
+
+        # With no word at all, a lone empty message would be no input.
+        is_blank = (
+            self._messages == 1 and not set_fields(m) and (drop_unknown or not m.unknown_fields)
+        )
+        label = f"# proto-message: {name_of(type(m))}\n" * bool(is_unclear or is_blank)
+        self._write(separator(self._messages) + label)
+        printer = Printer(self._write, self._registry, **self._options)
+        printer.run(m)
+        self.was_shortened |= printer.was_shortened
+
+    def trailer(self, data: bytes) -> None:
+        self._release()
+        self._held = data
+        self._trailers += 1
+        # `write_frames` ends with success anyway. A program that reads JSON expects messages
+        # alone, so there success is left out however it is spelt.
+        is_success = _SUCCESS(data) if self._as_json else data == SUCCESS
+        if not (is_success and self._messages and self._trailers == 1):
+            self._release()
+
+    def _release(self) -> None:
+        if self._held is not None:
+            as_json = dumps({TRAILER_KEY: self._held.decode("latin-1")})
+            as_text = f"# ---- trailer {quote_bytes(self._held)} ----"
+            self._write((as_json if self._as_json else as_text) + "\n")
+            self._held = None
+
+
+def _could_pass_for(m: Message, other: type[Message]) -> bool:
+    """Whether the text of `m` might also parse as `other`, and then to other bytes."""
+    theirs = describe(other).by_name
+    fields = set_fields(m)
+    return all(f.name in theirs for f in fields) and (
+        bool(m.unknown_fields)
+        or any(
+            (f.number, f.kind, f.message) != (t.number, t.kind, t.message)
+            for f in fields
+            for t in [theirs[f.name]]
+        )
+    )

@@ -1,0 +1,103 @@
+"""JSON's values as the values of scalar kinds."""
+
+from __future__ import annotations
+
+import math
+import re
+from binascii import a2b_base64
+
+from .._core.schema.kinds import BOOL, BYTES, Enum, Float, Integer, Kind, String
+from .._formats.floats import to_kind
+from .._formats.reading import SMALL_NUMBERS
+from ..errors import DecodeError, EncodeError, quote
+from .syntax import mismatch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+_NUMBER = re.compile(r"(-?)(0|[1-9][0-9]*)(?:\.([0-9]+))?(?:[eE]([+-]?[0-9]+))?").fullmatch
+_BASE64 = re.compile(r"[A-Za-z0-9+/_-]*(={0,2})").fullmatch
+_NOT_FINITE = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
+
+
+def converter(kind: Kind) -> Callable[[Any, Any], Any]:
+    """The function of `(JSON's value, kind)` that gives the kind's value or raises DecodeError."""
+    if isinstance(kind, String):
+        return to_string
+    if isinstance(kind, Enum):
+        return _enum
+    if isinstance(kind, Float):
+        return _float
+    return _bool if kind is BOOL else to_bytes if kind is BYTES else _integer
+
+
+def to_string(value: Any, kind: Kind) -> str:
+    if type(value) is not str:
+        raise mismatch("a string", value)
+    if not value.isascii():
+        try:
+            kind.encode(value)
+        except EncodeError as error:
+            raise DecodeError(f"the string is not valid UTF-8: {error.reason}") from None
+    return value
+
+
+def to_bytes(value: Any, kind: Kind = BYTES) -> bytes:
+    match = _BASE64(value) if type(value) is str else None
+    if not match or match.start(1) % 4 == 1:
+        raise mismatch("base64", value)
+    padded = value if len(value) % 4 == 0 else value + "=="
+    return a2b_base64(padded.replace("-", "+").replace("_", "/"))
+
+
+def _integer(value: Any, kind: Integer) -> int:
+    """Exactly, whether written as `12`, `"12"`, `12.0` or `1.2e1`."""
+    text = value.decode() if type(value) is bytes else value if type(value) is str else ""
+    if (small := SMALL_NUMBERS.get(text)) is not None and small >= kind.low:
+        return small
+    match = _NUMBER(text)
+    if not match:
+        raise mismatch("an integer", value)
+    sign, whole, fraction, exponent = match.groups("")
+    digits = (whole + fraction).rstrip("0")
+    # A float holds any exponent, and 30 digits are out of range already.
+    zeros = float(exponent or 0) + len(whole) - len(digits) if digits else 0
+    if zeros < 0:
+        raise mismatch("an integer", value)
+    number = int(sign + "0" + digits.lstrip("0")[:30]) * 10 ** int(min(zeros, 30))
+    if not kind.low <= number <= kind.high:
+        raise DecodeError(f"{quote(text)} is out of range for {kind.name}")
+    return int(number)
+
+
+def _float(value: Any, kind: Float) -> float:
+    if type(value) is str and value in _NOT_FINITE:
+        return _NOT_FINITE[value]
+    if type(value) is not bytes and not (type(value) is str and _NUMBER(value)):
+        raise mismatch("a number", value)
+    number = to_kind(float(value), kind)
+    if math.isinf(number):
+        text = value.decode() if type(value) is bytes else value
+        raise DecodeError(f"{quote(text)} is out of range for {kind.name}")
+    return number
+
+
+def _enum(value: Any, kind: Enum) -> Any:
+    """An error with the code "enum" is the one that `ignore_unknown` steps over."""
+    if type(value) is str:
+        if value in kind.by_name:
+            return kind.by_name[value]
+        if not _NUMBER(value):
+            raise DecodeError(kind.no_such_value(value), code="enum")
+    try:
+        return kind.check(0 if value is None and kind.is_null else _integer(value, kind))
+    except EncodeError as error:
+        raise DecodeError(error.reason, code="enum") from None
+
+
+def _bool(value: Any, kind: Kind) -> bool:
+    if type(value) is not bool:
+        raise mismatch("true or false", value)
+    return value

@@ -1,0 +1,272 @@
+"""A loaded schema. Each of its classes is made from its descriptor when it is first asked for."""
+
+from __future__ import annotations
+
+import copyreg
+from collections.abc import Collection, Iterable, Mapping
+from enum import IntEnum
+from keyword import iskeyword
+from threading import RLock
+from typing import Any, TypeAlias
+from weakref import WeakValueDictionary
+
+from .._core.schema.declaring import install
+from .._core.schema.descriptor import Descriptor, Field, describe
+from .._core.schema.kinds import PROTO2_STRING, STRING, Enum
+from .._core.schema.message import Message
+from .._core.schema.registry import DECLARED, Registry
+from ..errors import quote, suggest
+from .descriptor_set import read_file
+from .parser import parse
+from .rules import ENUM_TYPE, PRESENCE, REPEATED, SCALARS, UTF8, link
+from .syntax import EnumNode, FieldNode, FileNode, MessageNode
+
+# All of a schema, with no path in it: each file's source, and which file each import found.
+Sources: TypeAlias = tuple[tuple[str | bytes, tuple[tuple[str, int], ...]], ...]
+
+# Equal sources give one schema, so that what comes back from another process has the same classes.
+_SCHEMAS: WeakValueDictionary[Sources, Schema] = WeakValueDictionary()
+_LOCK = RLock()
+
+
+def schema_of(files: list[FileNode]) -> Schema:
+    index = {file.name: number for number, file in enumerate(files)}
+    sources = tuple(
+        (file.source, tuple((name, index[found]) for name, found in file.found.items()))
+        for file in files
+    )
+    schema = Schema(files, sources)
+    with _LOCK:
+        return _SCHEMAS.setdefault(sources, schema)
+
+
+class Schema(Registry):
+    """The messages, enums and gRPC methods of some .proto files. It can be pickled.
+
+    A name that it lacks is looked up among the messages that are declared in Python.
+    """
+
+    def __init__(self, files: list[FileNode], sources: Sources) -> None:
+        self._sources = sources
+        defined = link(files).defined
+        self._homes = dict(defined.values())
+        self._messages = {
+            n: each for n, (each, _) in defined.items() if isinstance(each, MessageNode)
+        }
+        self._enums = {n: each for n, (each, _) in defined.items() if isinstance(each, EnumNode)}
+        self._made: dict[MessageNode | EnumNode, Any] = {}
+        self._methods = {
+            f"/{service.full_name}/{method.name}": (_name(method.request), _name(method.response))
+            for file in files
+            for service in file.services
+            for method in service.methods
+        }
+
+    def find(self, full_name: str) -> type[Message] | None:
+        node = self._messages.get(full_name)
+        return self._class(node) if node else DECLARED.find(full_name)
+
+    def names(self, ending: str = "") -> Collection[str]:
+        """The full names of this schema's messages."""
+        return self._messages.keys()
+
+    def matches(self, name: str) -> list[str]:
+        return super().matches(name) or DECLARED.matches(name)
+
+    @property
+    def methods(self) -> Mapping[str, tuple[str, str]]:
+        return self._methods
+
+    def enum_type(self, name: str) -> type[IntEnum]:
+        """An enum by its full name, or by any dotted suffix of it that is unique."""
+        name = name.removeprefix(".")
+        found = (
+            [name] if name in self._enums else [n for n in self._enums if n.endswith("." + name)]
+        )
+        if len(found) > 1:
+            raise ValueError(f"{quote(name)} could be {' or '.join(found)}")
+        if not found:
+            near = suggest(name, (each.name for each in self._enums.values()))
+            raise ValueError(f"no enum is called {quote(name)}{near}")
+        return self._enum(self._enums[found[0]]).enum
+
+    def __repr__(self) -> str:
+        return f"<schema of {len(self._messages)} messages>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (self._sources,)
+
+    def _class(self, node: MessageNode) -> type[Message]:
+        with _LOCK:
+            if node not in self._made:
+                self._made[node] = self._new_class(node)
+            cls: type[Message] = self._made[node]
+            return cls
+
+    def _new_class(self, node: MessageNode) -> type[Message]:
+        members = [*node.fields, *node.extended_by.values()]
+        nested: list[MessageNode | EnumNode] = [*node.messages, *node.enums]
+        attributes = _python_names(each.name for each in (*members, *nested))
+        is_set = node.options.get("message_set_wire_format") == "true"
+        fields = [
+            self._field(each, name, is_set) for each, name in zip(members, attributes, strict=False)
+        ]
+        body: dict[str, Any] = {"__qualname__": self._qualname(node), "__doc__": node.full_name}
+        for each, name in zip(nested, attributes[len(members) :], strict=True):
+            body[name] = (
+                self._class(each) if isinstance(each, MessageNode) else self._enum(each).enum
+            )
+        cls: Any = _LoadedType(node.name, (_Loaded,), body)
+        descriptor = _LoadedDescriptor(node.full_name, cls, fields, tuple(node.reserved_names))
+        descriptor.registry, descriptor.is_message_set = self, is_set
+        install(descriptor)
+        return descriptor.cls
+
+    def _qualname(self, node: MessageNode | EnumNode) -> str:
+        return node.full_name[len(self._homes[node].package) :].removeprefix(".")
+
+    def _field(self, node: FieldNode, attribute: str, in_message_set: bool) -> Field:
+        options, found = node.options, node.resolved
+        text = STRING if options[UTF8] == "VERIFY" else PROTO2_STRING
+        type_: Any = text if found is STRING else found
+        if isinstance(found, (MessageNode, EnumNode)):
+            type_ = self._enum(found) if isinstance(found, EnumNode) else lambda: self._class(found)
+        field = Field(
+            node.number,
+            type_,
+            repeated=node.label == "repeated",
+            key=text if node.key == "string" else SCALARS.get(node.key),
+            oneof=node.oneof or None,
+            optional=options[PRESENCE] != "IMPLICIT",
+            packed=None if options[REPEATED] == "PACKED" else False,
+        ).bind(attribute, proto2=False)
+        field.name, field.json_name = node.name, str(options["json_name"])
+        field.required = field.singular and options[PRESENCE] == "LEGACY_REQUIRED"
+        field.group = node.is_group and not in_message_set
+        is_member = isinstance(field.kind, Enum) and node.default is not None
+        field.declared_default = type_.by_name[node.default] if is_member else node.default
+        scope = node.full_name.rpartition(".")[0]
+        if node.extendee:
+            field.extension, field.is_item = node.full_name, in_message_set
+            field.name, field.json_name = f"({node.full_name})", f"[{node.full_name}]"
+            # The text format names an item after its type, if that is where it is declared.
+            is_own = in_message_set and _name(node) == scope
+            field.text_name = f"[{scope}]" if is_own else field.json_name
+        elif field.group and isinstance(found, MessageNode):
+            is_beside = found.full_name.rpartition(".")[0] == scope
+            field.text_name = (
+                found.name if is_beside and found.name.lower() == node.name else node.name
+            )
+        return field
+
+    def _enum(self, node: EnumNode) -> Enum:
+        with _LOCK:
+            if node not in self._made:
+                names = _python_names((each.name for each in node.values), in_enum=True)
+                make: Any = _LoadedEnum
+                pairs = list(zip(names, node.values, strict=True))
+                enum: Any = make(
+                    node.name,
+                    [(name, each.number) for name, each in pairs],
+                    qualname=self._qualname(node),
+                )
+                enum.__home__ = self, node.full_name
+                by_name = {each.name: enum[name] for name, each in pairs}
+                kind = self._made[node] = Enum(
+                    enum, by_name, closed=node.features[ENUM_TYPE] == "CLOSED"
+                )
+                kind.is_null = node.full_name == "google.protobuf.NullValue"
+            made: Enum = self._made[node]
+            return made
+
+
+def _name(node: FieldNode) -> str:
+    found = node.resolved
+    return found.full_name if isinstance(found, MessageNode) else describe(found).full_name
+
+
+def _python_names(names: Iterable[str], *, in_enum: bool = False) -> list[str]:
+    """Each name as an attribute: itself if that is harmless, else with underscores after it."""
+
+    def is_awkward(name: str) -> bool:
+        is_special = name[0] == "_" and (
+            in_enum or (name[:2] == name[-2:] == "__" and name[-3:] != "___")
+        )
+        return (
+            iskeyword(name)
+            or is_special
+            or name in (("mro", "name", "value") if in_enum else ("unknown_fields", "mro"))
+        )
+
+    names = list(names)
+    taken, found = {name for name in names if not is_awkward(name)}, []
+    given = set()
+    for name in names:
+        if is_awkward(name) or name in given:
+            # An enum gives every name that starts with an underscore some meaning.
+            name = "V" + name if in_enum and name[0] == "_" else name + "_"
+            stem, number = name, 1
+            while name in taken:
+                number += 1
+                name = f"{stem}{number}"
+            taken.add(name)
+        given.add(name)
+        found.append(name)
+    return found
+
+
+# A loaded class is in no module, so a pickle of it, or of anything that it has, carries its schema.
+
+
+def _restored(sources: Sources) -> Schema:
+    if (schema := _SCHEMAS.get(sources)) is not None:
+        return schema
+    files = []
+    for number, (source, found) in enumerate(sources):
+        file = read_file(source, "") if isinstance(source, bytes) else parse(source, "", "")
+        file.name, file.found = str(number), {name: str(index) for name, index in found}
+        files.append(file)
+    return schema_of(files)
+
+
+def _class_in(schema: Schema, full_name: str) -> type[Message]:
+    return schema.message_type(full_name)
+
+
+def _descriptor_in(schema: Schema, full_name: str) -> Descriptor:
+    return describe(schema.message_type(full_name))
+
+
+def _message_in(schema: Schema, full_name: str) -> Message:
+    return schema.message_type(full_name)()
+
+
+def _member_in(schema: Schema, full_name: str, number: int) -> IntEnum:
+    return schema.enum_type(full_name)(number)
+
+
+class _LoadedType(type):
+    pass
+
+
+class _Loaded(Message, metaclass=_LoadedType):
+    def __reduce__(self) -> tuple[Any, ...]:
+        descriptor, (_, _, state) = self.__descriptor__, super().__reduce__()
+        return _message_in, (descriptor.registry, descriptor.full_name), state
+
+
+class _LoadedDescriptor(Descriptor):
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _descriptor_in, (self.registry, self.full_name)
+
+
+class _LoadedEnum(IntEnum):
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return _member_in, (*self.__home__, int(self))  # type: ignore[attr-defined]
+
+
+def _reduce_class(cls: Any) -> Any:
+    return _class_in, (describe(cls).registry, describe(cls).full_name)
+
+
+copyreg.pickle(_LoadedType, _reduce_class)

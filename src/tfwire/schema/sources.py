@@ -1,0 +1,133 @@
+"""Finding and reading a schema's files, and all that they import."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterator
+
+from .._formats.reading import as_text
+from ..errors import DecodeError, quote
+from .descriptor_set import read_set
+from .parser import parse
+from .syntax import FileNode, ImportNode, SchemaError
+from .well_known import SOURCES
+
+LARGEST_FILE = 8 << 20
+LARGEST_SCHEMA = 32 << 20
+LONGEST_CHAIN = 100
+
+
+def _refusal(path: str, reason: str) -> SchemaError:
+    error = SchemaError(reason)
+    error.file = path
+    return error
+
+
+def gather(paths: list[str], include: list[str]) -> list[FileNode]:
+    """The trees of the files at `paths` and of their imports. An import that is missing is left."""
+    for folder in include:
+        os.scandir(folder).close()
+    gatherer = _Gatherer([*include, *filter(os.path.isdir, paths)])
+    given = [file for path in paths for file in gatherer.given(path)]
+    for file in given:
+        gatherer.follow(file, [])
+    return list(gatherer.done.values())
+
+
+class _Gatherer:
+    def __init__(self, roots: list[str]) -> None:
+        self.roots = roots
+        self.files: dict[str, FileNode] = {}  # By real path, or for a set's by name.
+        self.done: dict[str, FileNode] = {}  # Each after its imports.
+        self.size = 0
+
+    def given(self, path: str) -> Iterator[FileNode]:
+        if os.path.isdir(path):
+            found = sorted(
+                os.path.join(parent, name)
+                for parent, _, names in os.walk(path)
+                for name in names
+                if name.lower().endswith(".proto") and name[0] != "."
+            )
+            if not found:
+                raise _refusal(path, "this folder holds no .proto file")
+            yield from map(self.source, found)
+            return
+        data = self.read(path)
+        # A set starts with the tag of field 1, which is a newline, and has more tags soon after.
+        is_set = data[:1] == b"\n" and any(
+            byte < 32 and byte not in b"\t\n\r" for byte in data[:512]
+        )
+        if is_set and not path.lower().endswith(".proto"):
+            yield from (self.files.setdefault(file.name, file) for file in read_set(data, path))
+        else:
+            yield self.source(path, data)
+
+    def read(self, path: str) -> bytes:
+        with open(path, "rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+        self.size += len(data)
+        if len(data) > LARGEST_FILE or self.size > LARGEST_SCHEMA:
+            limits = f"{LARGEST_FILE >> 20} MB a file and {LARGEST_SCHEMA >> 20} MB in all"
+            raise _refusal(path, f"the schema is past the size limit of {limits}")
+        return data
+
+    def source(self, path: str, data: bytes | None = None) -> FileNode:
+        name = os.path.realpath(path)
+        if name not in self.files:
+            try:
+                text = as_text(self.read(path) if data is None else data, LARGEST_FILE)
+            except SchemaError:
+                raise
+            except DecodeError as error:
+                raise _refusal(path, str(error)) from None
+            self.files[name] = parse(text, name, path)
+        return self.files[name]
+
+    def follow(self, file: FileNode, chain: list[FileNode]) -> None:
+        if file.name in self.done:
+            return
+        chain = [*chain, file]
+        for each in file.imports:
+            found = self.imported(file, each)
+            if found in chain:
+                names = [os.path.basename(f.name) for f in [*chain[chain.index(found) :], found]]
+                raise file.error(f"the imports go round in a cycle: {' -> '.join(names)}", each.at)
+            if found and len(chain) >= LONGEST_CHAIN:
+                raise file.error(f"imports may go {LONGEST_CHAIN} files deep at most", each.at)
+            if found:
+                file.found[each.name] = found.name
+                self.follow(found, chain)
+        self.done[file.name] = file
+
+    def imported(self, file: FileNode, node: ImportNode) -> FileNode | None:
+        name = node.name
+        parts = name.split("/")
+        if {"", ".", ".."} & set(parts) or "\\" in name or ":" in name or "\0" in name:
+            raise file.error(
+                f"an import is a plain relative path, and {quote(name)} is not", node.at
+            )
+        if name in self.files:
+            return self.files[name]
+        is_on_disk = isinstance(file.source, str) and file.name not in SOURCES
+        for root in [*self.roots, *(_roots_of(file.name, parts[0]) if is_on_disk else ())]:
+            path = os.path.join(root, *parts)
+            try:
+                if stat.S_ISREG(os.stat(path).st_mode):
+                    return self.source(path)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+        if name in SOURCES:
+            self.files[name] = parse(SOURCES[name], name, name)
+        return self.files.get(name)
+
+
+def _roots_of(path: str, first: str) -> Iterator[str]:
+    """A file's own folder, and each one above it that holds it under the import's `first` part."""
+    folder = os.path.dirname(path)
+    yield folder
+    while (parent := os.path.dirname(folder)) != folder:
+        if os.path.basename(folder) == first:
+            yield parent
+        folder = parent
