@@ -47,9 +47,7 @@ class Runner:
         return list(self.operations)
 
     def check(self, theirs):
-        if tfwire.decode(theirs, self.cls) != tfwire.decode(
-            self.data, self.cls
-        ):
+        if tfwire.decode(theirs, self.cls) != tfwire.decode(self.data, self.cls):
             raise NotImplementedError("its output is wrong")
 
     def prepare(self, operation, seconds):

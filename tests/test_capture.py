@@ -454,7 +454,7 @@ def test_force_uses_the_type_anyway():
         (b"hello world\n", "this is text"),
         (b"12\t0a016112\n", "a column before the hex"),
         (b"0005  abcd\n0006\n0005\n0004\n", "lines are missing"),
-        (b"\2" + bytes(7) + b"crc!\n\0crc!", "TFRecord"),
+        (b"\2" + bytes(7) + b"crc!\n\0crc!", "TFRecord file whose first length"),
         (gzip.compress(gzip.compress(read("tiny/saved_model.pb")))[:-4], "cut off"),
         (read("tiny/saved_model.pb").replace(b"\n", b"\r\n"), "line ends were converted"),
         (read("tiny/saved_model.pb").decode("latin-1").encode(), "text decoder"),

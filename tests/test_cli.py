@@ -14,7 +14,7 @@ from tfwire.capture import Capture
 from tfwire.trace import DebugInfoBuilder
 
 CLUSTER = DATA / "cluster/small.cluster_def.pb"
-COMMANDS = ["decode", "encode", "dump", "info", "trace", "cluster"]
+COMMANDS = ["decode", "encode", "dump", "info", "tensors", "trace", "cluster"]
 TFWIRE = [sys.executable, "-m", "tfwire"]
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's devices and limits")
 

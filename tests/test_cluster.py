@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.clusters import CLUSTER_CASES
 from tests.support import DATA, read, read_json, run
 from tfwire import DecodeError, decode, encode
 from tfwire.cluster import Cluster, find, from_spec, from_tf_config, to_spec
@@ -64,31 +65,45 @@ def test_table():
     )
 
 
-@pytest.mark.parametrize(
-    ("jobs", "task", "problem"),
-    [
-        ('"w": [""]', "w", "empty address"),
-        ('"w": ["host"]', "w", "no valid host:port"),
-        ('"w": ["host:"]', "w", "no valid host:port"),
-        ('"w": ["host:99999"]', "w", "no valid host:port"),
-        ('"w": ["[::1]"]', "w", "no valid host:port"),
-        ('"w": ["2001:db8::1"]', "w", "no valid host:port"),
-        ('"p": ["a:1"], "w": ["A:1"]', "w", "is repeated: p task 0 and w task 0"),
-        ('"w": ["a:1"], "w": ["b:1"]', "w", "job name 'w' is repeated"),
-        ('"w": {"1": "a:1"}', "w", "w has no task 0"),
-        ('"w": ["a:1"]', "chief", "'chief' is missing"),
-        ('"w": ["[::1]:1", "grpc://a:1"]', "evaluator", None),
-    ],
-)
+@pytest.mark.parametrize(("jobs", "task", "problem"), CLUSTER_CASES)
 def test_problems(jobs, task, problem):
-    text = f'{{"cluster": {{{jobs}}}, "task": {{"type": "{task}", "index": 0}}}}'
+    text = json.dumps({"cluster": jobs, "task": {"type": task, "index": 0}}).replace("PORT", "22")
     checked = run("cluster", "--check", stdin=text)
-    assert (checked.status, checked.err.count("\n")) == ((1, 1) if problem else (0, 0))
-    assert (problem or "") in checked.err and run("cluster", stdin=text).status == 0
+    assert checked.status == bool(problem) and (problem or "") in checked.err
+    assert run("cluster", stdin=text).status == 0
+    assert run("encode", "--type", "ServerDef", stdin=text).status == bool(problem)
+
+
+def test_what_stops_another_task_fails_too():
+    text = '{"cluster": {"ps": ["a:1"], "worker": ["A:1"], "my-job": ["b:1"]}}'
+    checked = run("cluster", "--check", stdin=text)
+    assert checked.status == 1 and "is repeated: ps task 0 and worker task 0" in checked.err
+    assert "'my-job' aborts" in checked.err
+
+
+def test_workers_that_disagree(tmp_path):
+    def check(*tasks):
+        for at, (workers, index) in enumerate(tasks):
+            config = {"cluster": {"worker": workers}, "task": {"type": "worker", "index": index}}
+            (tmp_path / str(at)).write_text(json.dumps(config))
+        return run("cluster", "--check", *(tmp_path / str(at) for at in range(len(tasks))))
+
+    both = ["a:1", "b:1"]
+    assert check((both, 0), (both, 1)).status == 0
+    twice = check((both, 0), (both, 0))
+    assert twice.status == 1 and "task 0 is claimed twice" in twice.err
+    assert "nobody claims worker task 1" in twice.err
+    assert "the clusters differ: worker task 1" in check((both, 0), (["a:1", "c:1"], 1)).err
+
+
+def test_kubeflows_sparse_form():
+    sparse = {"worker": {"3": "w:1"}, "ps": ["p:1"]}
+    text = json.dumps({"sparseCluster": sparse, "task": {"type": "worker", "index": 3}})
+    assert "w:1  <- this task" in run("cluster", "--check", stdin=text).out
 
 
 def test_tf_config_as_people_keep_it():
-    config = {"rpc_layer": "grpc+verbs", "task": {"index": 1, "trial": "7", "type": "job"}}
+    config = {"rpc_layer": "grpc", "task": {"index": 1, "trial": "7", "type": "job"}}
     config["cluster"] = {"job": ["a:1", "b:1"]}
     text = json.dumps(config, indent=1)
     for saved in (
@@ -99,7 +114,7 @@ def test_tf_config_as_people_keep_it():
     ):
         assert run("cluster", "--json", stdin=saved).documents == [config]
     server = decode(run("encode", "--type", "ServerDef", stdin=text).raw, ServerDef)
-    assert (server.job_name, server.task_index, server.protocol) == ("job", 1, "grpc+verbs")
+    assert (server.job_name, server.task_index, server.protocol) == ("job", 1, "grpc")
 
 
 def test_the_json_of_a_server_def_is_no_tf_config():

@@ -10,15 +10,24 @@ from google.protobuf.descriptor_pb2 import FieldDescriptorProto
 import tfwire
 from tests.support import POOL, closure, table
 from tfwire import tf
+from tfwire._core.schema.registry import DECLARED, is_built_in
 from tfwire.tf.methods import PATHS, method_types
 
 ROOTS = (tf.GraphDef, tf.SavedModel, tf.ConfigProto, tf.ServerDef)
-ALL = closure(*ROOTS, *(cls for path in PATHS for cls in method_types(path)))
+FILES = (tf.Example, tf.SequenceExample, tf.Event, tf.FingerprintDef, tf.SavedMetadata)
+FILES += (
+    tf.CheckpointState,
+    tf.PredictionLog,
+    tf.SignatureDefMap,
+    tf.FileSystemStoragePathSourceConfig,
+)
+ALL = closure(*ROOTS, *FILES, *(cls for path in PATHS for cls in method_types(path)))
 PYTHON_TYPES = {"string": str, "bytes": bytes, "bool": bool, "float": float, "double": float}
 
 
-def test_counts():
-    assert (len(closure(*ROOTS)), len(ALL)) == (92, 159)
+def test_every_declared_message_is_checked_here():
+    declared = {cls for cls in map(DECLARED.find, DECLARED.names()) if is_built_in(cls)}
+    assert {cls.__module__ for cls in declared - set(ALL)} == {"tfwire.tf.well_known"}
 
 
 def kind_name(theirs):
@@ -38,7 +47,8 @@ def test_declaration(cls):
         other = theirs.fields_by_name[field.name]
         assert (field.json_name, field.packed) == (other.json_name, other.is_packed)
         assert (field.has_presence, field.singular) == (other.has_presence, not other.is_repeated)
-        assert field.oneof == (other.containing_oneof and other.containing_oneof.name)
+        oneof = other.containing_oneof and other.containing_oneof.name
+        assert field.oneof == (None if oneof == f"_{field.name}" else oneof)
         if other.message_type and other.message_type.GetOptions().map_entry:
             key, other = other.message_type.fields
             assert field.key.name == kind_name(key)
@@ -71,19 +81,19 @@ def test_annotations_resolve_for_other_tools():
 def test_every_top_level_name_is_exported():
     tops = {cls.__qualname__.partition(".")[0] for cls in ALL}
     enums = {f.enum.__qualname__ for cls in ALL for f in tfwire.describe(cls).fields if f.enum}
-    assert set(dir(tf)) == tops | {name for name in enums if "." not in name} | {"Int64Value"}
+    assert set(dir(tf)) == tops | {name for name in enums if "." not in name}
     assert all(getattr(tf, name).__name__ == name for name in dir(tf))
     assert tf.eager.CreateContextRequest(async_=True).async_
 
 
-def test_only_list_value_is_both_top_level_and_nested():
+def test_which_names_are_both_top_level_and_nested():
     """Lazy lookup by a short name rests on this."""
     nested = {part for cls in ALL for part in cls.__qualname__.split(".")[1:]}
-    assert nested & set(dir(tf)) == {"ListValue"}
+    assert nested & set(dir(tf)) == set(tf._ALSO_NESTED)
 
 
 def test_methods():
-    rows = table("grpc/methods.tsv")
+    rows = table("grpc/all-methods.tsv")
     assert [row["path"] for row in rows] == PATHS
     for row in rows:
         names = [tfwire.describe(cls).full_name for cls in method_types(row["path"])]

@@ -59,8 +59,10 @@ def test_imports_point_only_downward_and_stay_in_the_standard_library():
                     if isinstance(node, ast.ImportFrom)
                     else [n.name for n in node.names]
                 )
-                for name in names:  # `typing_extensions` is for type checkers only.
-                    assert name.partition(".")[0] in {*sys.stdlib_module_names, "typing_extensions"}
+                # `typing_extensions` is for type checkers, and NumPy for callers who ask for it.
+                allowed = {"typing_extensions", "numpy" * (parts[0] == "tensor")}
+                for name in names:
+                    assert name.partition(".")[0] in {*sys.stdlib_module_names, *allowed}
             elif isinstance(node, ast.Name):
                 assert node.id not in ("exec", "eval", "__file__"), path
 

@@ -10,7 +10,7 @@ DECLINED = (1, "cannot tell the type", "--type")
 
 # By file: the exit status, and then what is printed on either stream. `!` marks what is not.
 EXPECTED = {
-    "type/predict_request.pb": (*DECLINED, "!read as"),
+    "type/predict_request.pb": (0, "read as tensorflow.serving.PredictRequest", "[1.5, 2.0, 3.0]"),
     "type/enqueue_response.pb": (*DECLINED, "!read as"),
     "type/user_list.pb": (*DECLINED, "!read as"),
     "type/rewriter_config.pb": (*DECLINED, "!180238014001"),
@@ -30,13 +30,32 @@ EXPECTED = {
     "pasted/node_buffer.txt": (0, "tensorflow.ClusterDef", 'value: "h:1"'),
     "pasted/two_packets.txt": (1, "network packet", "tshark -r"),
     "pasted/debug_string.txt": (0, "tensorflow.ServerDef", 'protocol: "nope"'),
+    "cluster/scheme.json": (1, "Could not interpret it as a host-port pair"),
+    "cluster/job_with_dash.json": (1, "aborts"),
+    "cluster/two_chiefs.json": (1, "multi-worker strategy", "at most one 'chief'"),
+    "cluster/two_evaluators.json": (1, "multi-worker strategy", "at most one 'evaluator'"),
+    "cluster/no_index.json": (1, "has no index"),
+    "cluster/replicas.json": (0, "!tfwire:"),
+    "cluster/bare_ipv6.json": (0, "!tfwire:"),
+    "cluster/extra_job_key.json": (0, "chief ", "worker "),
+    "cluster/job_called_master.json": (0, "note: a plain server starts"),
+    "cluster/job_called_node.json": (0, "node "),
+    "cluster/as_logged.txt": (0, "worker ", "b:1"),
+    "cluster/no_task.json": (1, "cannot start"),
+    "cluster/evaluator.json": (1, "cannot start"),
+    "trace/xla": (0, "line 32, in inner  <-- here", "!line 36", "!tie"),
+    "trace/tflite": (0, "line 66, in __call__  <-- here", "!line 17, in <module>  <-- here"),
+    "trace/keras_layer": (0, "layer items", 'embedding.py", line 180', "!<-- here"),
+    "trace/control_flow": (0, "tie", "models.py:24, in __call__: while/cond/Reshape, the true"),
+    "trace/dataset": (0, "tie", "models.py:46, in parse: StringToNumber, called by MapDataset_1"),
+    "trace/installed_package": (0, 'trainer/model.py", line 6', "!<-- here"),
 }
 EXPECTED |= {
     name: (0, CLUSTER) for name, row in ROWS.items() if "cluster.pb" in row["right result"]
 }
 
 
-@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize("name", ROWS)
 def test_row(name):
     status, *said = EXPECTED[name]
     result = run(*ROWS[name]["command"].replace("FILE", str(DATA / "faults" / name)).split())

@@ -6,7 +6,7 @@ from tests.support import DATA, read, read_json, run
 from tfwire import decode, encode, text
 from tfwire.tf import GraphDebugInfo, GraphDef
 from tfwire.trace import DebugInfoBuilder, Sources, TraceError, Tracer, format_traces, load
-from tfwire.trace.stacks import is_framework
+from tfwire.trace.blame import is_framework
 
 MODELS = ["tiny", "legacy/tf2.4.4", "legacy/tf2.13.1", "legacy/tf2.14.1"]
 ERRORS = [
@@ -37,7 +37,8 @@ def tracer(graph, *names):
 def test_error_leads_to_the_line_at_fault(model, error, expected):
     (found,) = run("trace", DATA / model, "--error", DATA / model / error, "--json").documents
     fault = {key: expected["at_fault"][key] for key in ("file", "line")}
-    assert fault in [each["location"] for each in found[: 2 if "matmul" in error else 1]]
+    fused = [e for e in found if e["relation"] == "fused" and e["name"] == found[0]["name"]]
+    assert fault in [each["location"] for each in [found[0], *fused[:1]]]
     alone = load(DATA / model / "debug/saved_model_debug_info.pb")
     assert fault["line"] in lines(alone.trace_error(read(f"{model}/{error}").decode())[:3])
 
@@ -313,3 +314,48 @@ def test_builder_shares_files_frames_and_stacks():
     )
     frames = Tracer(info).trace("a@f")[0].frames
     assert [(f.file, f.line, f.func) for f in frames] == [tuple(frame)[:3] for frame in stack]
+
+
+INSTALLED = "/venv/lib/python3.11/site-packages/"
+EMBEDDING = INSTALLED + "keras/src/layers/core/embedding.py"
+
+
+@pytest.mark.parametrize(
+    ("stack", "marked"),
+    [
+        ([("run.py", "main"), (INSTALLED + "trainer/model.py", "step")], None),
+        ([("run.py", "<module>"), (INSTALLED + "trainer/model.py", "other")], None),
+        ([("m.py", "step"), (INSTALLED + "tfp/normal.py", "sample")], "m.py"),
+        ([("m.py", "step"), ("m.py", "helper"), (EMBEDDING, "call")], "m.py"),
+        ([("m.py", "save"), (INSTALLED + "keras/src/export/a.py", "x"), (EMBEDDING, "call")], None),
+        ([("run.py", "main"), ("/srv/python/lib/model.py", "step")], "/srv/python/lib/model.py"),
+    ],
+)
+def test_a_launcher_is_never_marked(stack, marked):
+    builder = DebugInfoBuilder()
+    builder.add("n", [(file, 1, func) for file, func in stack], function="__inference_step_7")
+    (found,) = Tracer(builder.build()).trace("n")
+    assert (found.location and found.location.file) == marked
+    assert stack[-1][0] in format_traces([found])
+
+
+@pytest.mark.parametrize("folder", ["trainer", "site-packages/trainer", "src/trainer"])
+def test_a_file_under_source_is_the_users(tmp_path, folder):
+    (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / folder / "model.py").write_text("\n" * 5 + "gather()\n")
+    model = DATA / "faults/trace/installed_package"
+    shown = run("trace", model, "Gather", "--source", tmp_path).out
+    assert "line 6, in __call__  <-- here\n    gather()" in shown
+    (tmp_path / "pyvenv.cfg").touch()
+    assert "<-- here" not in run("trace", model, "Gather", "--source", tmp_path).out
+
+
+def test_mlir_locations_are_innermost_first():
+    error = (
+        'error: loc(callsite(callsite(fused["MatMul:", "MatMul@__inference_dense_99"] at '
+        'fused["StatefulPartitionedCall:", "StatefulPartitionedCall@__inference___call___9"]) at '
+        """fused["PartitionedCall:", "PartitionedCall"])): 'tf.MatMul' op is neither"""
+    )
+    assert keys(TINY.trace_error(error))[0] == "MatMul@__inference_dense_37"
+    with pytest.raises(TraceError, match="only the op 'Svd'"):
+        TINY.trace_error("error: 'tf.Svd' op is neither a custom op nor a flex op")

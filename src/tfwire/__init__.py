@@ -33,6 +33,7 @@ from ._core.schema.kinds import (
 )
 from ._core.schema.message import Message
 from ._core.schema.registry import message_type
+from ._core.walking import list_fields, message_at, walk
 from .errors import DecodeError, EncodeError
 
 __version__ = "0.1.0"
@@ -65,14 +66,17 @@ __all__ = [
     "describe",
     "encode",
     "field",
+    "list_fields",
     "mapping",
     "merge",
     "message",
+    "message_at",
     "message_type",
     "repeated",
     "salvage",
     "set_field",
     "validate",
+    "walk",
     "which_oneof",
 ]
 
@@ -80,9 +84,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import capture as capture
     from . import cluster as cluster
+    from . import example as example
     from . import info as info
     from . import json as json
     from . import schema as schema
+    from . import tensor as tensor
     from . import text as text
     from . import tf as tf
     from . import trace as trace
@@ -90,7 +96,18 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        if name in ("capture", "cluster", "info", "json", "schema", "text", "tf", "trace"):
+        if name in (
+            "capture",
+            "cluster",
+            "example",
+            "info",
+            "json",
+            "schema",
+            "tensor",
+            "text",
+            "tf",
+            "trace",
+        ):
             try:
                 return import_module(f".{name}", __name__)
             except ModuleNotFoundError as error:  # An embedded copy may leave it out.

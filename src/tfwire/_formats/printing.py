@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from .._core.schema.message import Message
     from .._core.schema.registry import Registry
 
+LONGEST_VALUE = 200  # In bytes, and in elements of a list, where long values are shortened.
+MOST_ELEMENTS = 50
+
 _MOST_REMEMBERED = 4 << 20  # Characters.
 
 
@@ -30,9 +33,11 @@ class BasePrinter:
         registry: Registry | None,
         drop_unknown: bool,
         sort: bool,
+        shorten: bool,
     ) -> None:
         self.write, self.drop_unknown, self.sort = write, drop_unknown, sort
         self.registry: Any = registry
+        self.shorten, self.was_shortened = shorten, False  # For a terminal: long values are cut.
         self.known: dict[Any, str] = {}
         self._remembered = 0
         self._is_holding = False

@@ -26,6 +26,13 @@ def _zlib() -> Any:
     return zlib
 
 
+def compression_of(start: bytes) -> str | None:
+    """The name of the compression that starts like this. zlib's start is a field's too."""
+    if start[:2] == GZIP_MAGIC:
+        return "gzip"
+    return "zlib" if start[:2] in (b"x\x01", b"x\x5e", b"x\x9c", b"x\xda") else None
+
+
 def deflater(compression: str) -> Any:
     """A `zlib` compressor that writes "gzip" or "zlib"."""
     zlib = _zlib()

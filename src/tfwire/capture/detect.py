@@ -16,6 +16,7 @@ from .fit import Fit
 Types: TypeAlias = Sequence[type[Message]]
 
 _ENOUGH_FOR_ONE = 4
+_ENOUGH_IN_RECORDS = 8
 _ENOUGH = 15.0  # The net evidence on which a type may be named.
 PLENTY = 24  # And on which only the other detected types are its rivals.
 _MARGIN = 3  # How far ahead of every other type it must be.
@@ -67,6 +68,7 @@ class Judge:
             self._rows = [*known.values(), *(Detected(name) for name in names if name not in known)]
             # The fewer types there are, the less likely it is that one fits by chance.
             self._enough = min(_ENOUGH, _ENOUGH_FOR_ONE + math.log2(len(names) or 1))
+        self._needs = {row.name: row.needs for row in self._rows}
 
     def detected(self) -> Iterator[tuple[Detected, type[Message]]]:
         """Each type that is told by content. It is imported only when it is reached."""
@@ -84,8 +86,10 @@ class Judge:
                 return path, self.registry.message_type(response)
         return None
 
-    def weigh(self, messages: Sequence[bytes]) -> Verdict:
+    def weigh(self, messages: Sequence[bytes], in_records: bool = False) -> Verdict:
         """The verdict on the first messages of one reading of an input."""
+        if not self.given and in_records and (likely := self._as_records(messages)):
+            return Verdict(likely, True)
         if not self.given:
             return self._by_content(messages[:1])
         fit = max((Fit(cls, messages) for cls in self.given), key=lambda fit: fit.net)
@@ -93,11 +97,23 @@ class Judge:
             fit = Fit(choose(messages[0], self.given), messages[:1])
         return Verdict(fit, fit.net >= PLENTY) if fit.evidence > fit.against else Verdict()
 
+    def _as_records(self, messages: Sequence[bytes]) -> Fit | None:
+        for row in self._rows:
+            if row.in_records:
+                fit = Fit(self.registry.message_type(row.name), messages)
+                if fit.net >= _ENOUGH_IN_RECORDS and not fit.against and self._has_needs(fit):
+                    return fit
+        return None
+
+    def _has_needs(self, fit: Fit) -> bool:
+        needs = self._needs.get(name_of(fit.cls))
+        return not (needs and fit.names.isdisjoint(needs.split()))
+
     def _by_content(self, messages: Sequence[bytes]) -> Verdict:
         fits = []
         for row, cls in self.detected():
             fit = Fit(cls, messages)
-            if row.needs and fit.names.isdisjoint(row.needs.split()):
+            if not self._has_needs(fit):
                 continue
             if fit.net >= self._enough and 2 * fit.net >= fit.evidence:
                 if row.unmistakable and fit.net >= PLENTY and not fit.against:
@@ -117,7 +133,11 @@ class Judge:
         fits.sort(key=lambda fit: -fit.evidence)
         if best is None:
             raise too_little([fit.cls for fit in fits if fit.evidence and not fit.against])
-        if len(tied := _level_with(best, fits)) > 1:
+        row = next((row for row in self._rows if row.name == name_of(best.cls)), None)
+        rivals = [
+            f for f in fits if self._has_needs(f) and not (row and name_of(f.cls) == row.twin)
+        ]
+        if len(tied := _level_with(best, rivals)) > 1:
             raise tie(tied)
         return best.cls
 

@@ -26,7 +26,7 @@ _BY_START = [
         _BOM + rb"(?i:<!doctype|<html|<head|<body|<\?xml|<!--)",
         "an HTML or XML page; the download probably failed, or needs the raw link",
     ),
-    (_BOM + rb"(?:all_)?model_checkpoint_path", _CHECKPOINT),
+    (_BOM + rb"(?:all_)?model_checkpoint_path", f"a tensorflow.CheckpointState, {_CHECKPOINT}"),
     (_BOM + rb"```", "in a Markdown code fence; remove the ``` lines"),
     (_BOM + rb"(?://|/\*)[ *]", "text that opens with a comment, which JSON does not allow"),
     (
@@ -45,7 +45,7 @@ _BY_START = [
 ]
 # A message could start like these, so they are tried only on what is not one.
 _BY_SHAPE = [
-    (rb"[^\0].{2}\0{5}.{4}[\t\n]", "a TFRecord file, such as a dataset or an event log"),
+    (rb"[^\0].{2}\0{5}.{4}[\t\n]", "a TFRecord file whose first length fails its checksum"),
     # IPv4 or IPv6 carrying TCP: bare, or behind a loopback, Ethernet or Linux cooked header.
     (
         rb"(?:|.\0\0\0|.{12}(?:\x08\0|\x86\xdd)|.{14}(?:\x08\0|\x86\xdd)|(?:\x08\0|\x86\xdd).{18})(?:\x45.{5}[\0\x40]\0.\x06.{30}|\x60.{5}\x06.{50})",

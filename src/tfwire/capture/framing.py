@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from ..errors import DecodeError, quote
 from ..wire import MAX_SIZE, check_size, decode_varint, encode_varint, overrun
-from .compression import deflater, inflate
-from .source import Reader
+from . import tfrecord
+from .compression import Inflating, compression_of, deflater, inflate
+from .source import Reader, Source, read_up_to
 
 Read: TypeAlias = Callable[[int], bytes]
 
@@ -18,7 +19,6 @@ SUCCESS = b"grpc-status:0\r\n"
 
 _COMPRESSED = 0x01
 _TRAILER = 0x80
-_STEP = 1 << 20
 
 
 class Writer(Protocol):
@@ -44,18 +44,7 @@ class Framing(NamedTuple):
     # Whether some first bytes are this framing's and no bare message's. None if they cannot say.
     opens: Callable[[bytes], bool] | None
     is_recognised: bool = True
-
-
-def read_up_to(read: Read, size: int) -> bytes:
-    """In steps, because a length is only a claim, and `read` would reserve all of it."""
-    first = read(size if size < _STEP else _STEP) if size else b""
-    if len(first) == size:
-        return first
-    held = BytesIO()
-    held.write(first)
-    while held.tell() < size and (piece := read(min(size - held.tell(), _STEP))):
-        held.write(piece)
-    return held.getvalue()
+    is_file: bool = False  # Its opening is a checksum and so certain, and it is compressed whole.
 
 
 def _behind_lengths(
@@ -111,8 +100,14 @@ def _opens_as_grpc(start: bytes) -> bool:
     return start[:1] in (b"\0", b"\1") or start[:2] == b"\x80\0"
 
 
+def _records(read: Read, max_size: int) -> Iterator[Frame]:
+    for data, offset, damage in tfrecord.records(read, max_size):
+        yield Frame(data, offset, False, False, damage)
+
+
 # gRPC is gRPC-Web with no trailer, so it is the latter that is looked for.
 TABLE = {
+    "tfrecord": Framing(_records, tfrecord.wrap, tfrecord.opens, is_file=True),
     "grpc": Framing(
         partial(_behind_lengths, _grpc_header, "grpc"),
         _grpc_frame,
@@ -152,8 +147,14 @@ def salvage_frames(
     source: bytes | Reader, framing: str = "grpc", *, max_size: int = MAX_SIZE
 ) -> Iterator[Frame]:
     """As `read_frames`, but a damaged frame is yielded last, with what there is of it."""
-    read = (source if hasattr(source, "read") else BytesIO(source)).read
-    for each in _framing(framing).frames(read, max_size):
+    stream: Reader = source if hasattr(source, "read") else BytesIO(source)
+    row, inflating = _framing(framing), None
+    if row.is_file:
+        stream = stream if isinstance(stream, Source) else Source(stream)
+        start = stream.peek(tfrecord.HEADER)
+        if compression_of(start) and not tfrecord.opens(start):
+            stream = inflating = Inflating(stream)
+    for each in row.frames(stream.read, max_size):
         if each.compressed:
             try:
                 data, damage = inflate(each.data, max_size)
@@ -165,6 +166,8 @@ def salvage_frames(
         yield each
         if each.damage:
             return
+    if inflating and inflating.damage:
+        yield Frame(b"", 0, damage=inflating.damage)
 
 
 def write_frames(
@@ -177,21 +180,27 @@ def write_frames(
     """Write each encoded message, or each frame that was read, as a frame.
 
     gRPC-Web keeps the trailers among them, and if there is none, ends with one for success. The
-    other framings have no place for a trailer.
+    other framings have no place for a trailer. `compression` is of each frame in gRPC, and of the
+    whole stream in TFRecord.
     """
-    wrap, has_trailer = _framing(framing).wrap, False
+    row, has_trailer = _framing(framing), False
     if compression not in (None, "gzip", "zlib") or (compression and framing == "delimited"):
-        raise ValueError("only gRPC frames can be compressed, with gzip or zlib")
+        raise ValueError("only gRPC and TFRecord can be compressed, with gzip or zlib")
+    whole = deflater(compression) if compression and row.is_file else None
     for each in messages:
         data = each.data if isinstance(each, Frame) else each
         if isinstance(each, Frame) and each.trailer:
             if framing == "grpc-web":
                 stream.write(_grpc_frame(data, _TRAILER))
                 has_trailer = True
+        elif whole:
+            stream.write(whole.compress(row.wrap(data)))
         elif compression:
             packer = deflater(compression)
             stream.write(_grpc_frame(packer.compress(data) + packer.flush(), _COMPRESSED))
         else:
-            stream.write(wrap(data))
+            stream.write(row.wrap(data))
+    if whole:
+        stream.write(whole.flush())
     if framing == "grpc-web" and not has_trailer:
         stream.write(_grpc_frame(SUCCESS, _TRAILER))

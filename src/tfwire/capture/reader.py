@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .._core.decode import decode
@@ -58,6 +58,8 @@ class Capture:
             if value not in (None, *names):
                 raise ValueError(f"expected one of {', '.join(names)}, got {quote(value)}")
         self.doubt = ""  # Set if a message fits the given type badly, and no other type better.
+        # Called before each message with its number, the bytes read, and any size of the whole.
+        self.progress: Callable[[int, int, int | None], None] | None = None
         self.trailers: list[bytes] = []  # The last few that have been passed.
         self.path = model_file(source) if isinstance(source, os.PathLike) else None
         self._judge = Judge(message_type, schema)
@@ -123,7 +125,10 @@ class Capture:
         """The bytes of each message and of each gRPC-Web trailer, in order."""
         if self.recognition.tf_config is not None:
             raise self.recognition.untyped or AssertionError
+        total = self._source.size() if self.progress else None
         for payload in self.recognition.payloads:
+            if self.progress:
+                self.progress(payload.number, self.size, total)
             if payload.trailer:
                 self.trailers = [*self.trailers[1 - _MOST_TRAILERS :], payload.data]
             yield payload
@@ -191,6 +196,8 @@ class Capture:
     ) -> tuple[Message, DecodeError | None]:
         """Salvage one payload."""
         data, max_size = payload.data, self._wanted.max_size
+        if payload.damage and payload.damage.code == "checksum":  # Any value may be the wrong one.
+            data = b""
         m, error = salvage(data, cls, only=only, max_size=max_size)
         # Zeros that stand where nothing was written would pass for values.
         if error and (end := before_zeros(data)) < (error.offset or 0):

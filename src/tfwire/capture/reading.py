@@ -54,12 +54,15 @@ def readings(
     """`spelling` under `framing`, or else under each that it could have, likeliest first."""
     start = next((chunk[:16] for chunk in spelling.chunks if chunk), b"")
     reading = Reading(form, spelling, is_telling=is_telling)
-    if start[:2] == GZIP_MAGIC and len(spelling.chunks) == 1:
-        yield reading._replace(quality=FIT)
-        return
     rows = [(name, row.opens) for name, row in framings.TABLE.items() if row.is_recognised]
     names = [name for name, opens in rows if opens and opens(start)]
-    names += ["none", *(name for name, opens in rows if not opens and start[:3] != b"\0\0\0")]
+    if names and framings.TABLE[names[0]].is_file:
+        del names[1:]
+    elif start[:2] == GZIP_MAGIC and len(spelling.chunks) == 1:
+        yield reading._replace(quality=FIT)
+        return
+    else:
+        names += ["none", *(name for name, opens in rows if not opens and start[:3] != b"\0\0\0")]
     is_bare_sound = False
     for name in [framing] if framing else names:
         rated = _rated(reading._replace(framing=name), judge)
@@ -75,7 +78,7 @@ def _rated(reading: Reading, judge: Judge) -> Reading:
     messages, is_tiled = _sample(reading)
     filled = [data for data in messages if len(data)]
     is_sound = is_tiled and all(map(is_well_formed, filled))
-    verdict = judge.weigh(filled[:_WEIGHED]) if filled else Verdict()
+    verdict = judge.weigh(filled[:_WEIGHED], reading.framing == "tfrecord") if filled else Verdict()
     is_bare = reading.framing == "none"
     # Almost any bytes start with a plausible length, so such a framing has more to prove.
     is_marked = is_bare or framings.TABLE[reading.framing].opens is not None

@@ -13,11 +13,12 @@ from io import BytesIO
 from itertools import chain
 from typing import NamedTuple
 
+from .._core.schema.registry import DECLARED
 from ..errors import DecodeError
-from . import forms
+from . import forms, tfrecord
 from .causes import damage_without_type
-from .compression import GZIP_MAGIC, Inflating, inflate, inflate_start
-from .detect import Judge, Types, UnknownTypeError
+from .compression import GZIP_MAGIC, Inflating, compression_of, inflate, inflate_start
+from .detect import Judge, Types, UnknownTypeError, name_of
 from .fit import has_control, is_well_formed
 from .foreign import refuse_foreign
 from .forms import Spelling
@@ -98,15 +99,18 @@ def _peel(
     form, framing = wanted.form, wanted.framing
     # A live stream must not wait for a full head, if the caller has said what it is.
     if framing in TABLE and form in (None, "binary"):
-        opens = TABLE[framing].opens
-        if form or (opens and opens(source.peek(1))):
+        row = TABLE[framing]
+        if form or (row.opens and row.opens(source.peek(tfrecord.HEADER if row.is_file else 1))):
             live = Reading("binary", Spelling([]), framing)
             return _settled(live, [source], wanted, damage)._replace(is_live=True)
     head = source.peek(HEAD)
-    if head[:2] == GZIP_MAGIC and form in (None, "gzip"):
-        return _decompressed(source, head, wanted)
-    if form == "gzip":
-        raise DecodeError("the input is not gzip")
+    compression = None if tfrecord.opens(head) else compression_of(head)
+    if compression and form in (None, compression):
+        start = inflate_start(head)
+        if compression == "gzip" or form or tfrecord.opens(start):
+            return _decompressed(source, compression, start, wanted)
+    if form in ("gzip", "zlib"):
+        raise DecodeError(f"the input is not {form}")
     if form != "binary" and len(head) < HEAD and re.fullmatch(_BLANK, head):
         raise damage() or DecodeError("the input is empty")
     if form == "binary" or (form is None and not _looks_like_text(head)):
@@ -117,21 +121,24 @@ def _peel(
     return _peel_text(source, wanted, damage)
 
 
-def _decompressed(source: Source, head: bytes, wanted: Wanted) -> _Layer:
-    if _as_stream(inflate_start(head), wanted):
+def _decompressed(source: Source, name: str, start: bytes, wanted: Wanted) -> _Layer:
+    if tfrecord.opens(start) or _as_stream(start, wanted):
         stream = Inflating(source)
-        return _Layer("gzip", stream, lambda: stream.damage)
+        return _Layer(name, stream, lambda: stream.damage)
     data, cut = inflate(source.whole(wanted.max_size), wanted.max_size)
-    return _Layer("gzip", BytesIO(data), lambda: cut)
+    return _Layer(name, BytesIO(data), lambda: cut)
 
 
 def _peel_text(
     source: Source, wanted: Wanted, damage: Callable[[], DecodeError | None]
 ) -> Recognition | _Layer:
-    from .structured import is_tf_config, read_structured
+    from .structured import read_structured
+    from .tf_config import holds_tf_config
 
     head = source.peek(HEAD)
-    if wanted.form in (None, "json") and is_tf_config(head):
+    is_tensorflows = all(name_of(cls).startswith("tensorflow.") for cls in wanted.judge.given)
+    may_be_config = is_tensorflows and (wanted.judge.given or wanted.judge.registry is DECLARED)
+    if wanted.form in (None, "json") and may_be_config and holds_tf_config(source):
         error = DecodeError("this is a TF_CONFIG and no message", code="tf_config")
         whole = source.whole(wanted.max_size)[:]
         return Recognition(
@@ -266,7 +273,8 @@ def _settled(
     is_sound = reading.quality == WELL_FORMED and (
         bool(wanted.framing) or reading.framing == "none"
     )
-    if reading.quality != FIT and reading.spelling.chunks:
+    is_certain = reading.framing in TABLE and TABLE[reading.framing].is_file
+    if reading.quality != FIT and reading.spelling.chunks and not is_certain:
         refuse_foreign(reading.spelling.chunks[0], wanted.file_name, is_well_formed=is_sound)
     payloads = _unframed(chunks, reading.framing, wanted.max_size, damage)
     found = Recognition(reading.form, reading.framing, payloads, wanted.judge.given)
@@ -283,7 +291,7 @@ def _settled(
         return found
     verdict = reading.verdict
     if not verdict.fit and reading.framing != "none":  # The head may have ended before it.
-        verdict = wanted.judge.weigh([first.data])
+        verdict = wanted.judge.weigh([first.data], reading.framing == "tfrecord")
     try:
         return found._replace(types=[wanted.judge.conclude(verdict, first.data)])
     except UnknownTypeError as unknown:
@@ -292,6 +300,12 @@ def _settled(
             None if verdict.fit else first.damage or damage_without_type(first.data, wanted.judge)
         )
         return found._replace(untyped=cause or unknown)
+
+
+def _with_cause(cut: DecodeError, cause: DecodeError | None) -> DecodeError:
+    """A frame's damage, with that of the layer around it if that is what stopped it."""
+    cut.hint = str(cause) if cause else cut.hint
+    return cut
 
 
 def _unframed(
@@ -308,7 +322,7 @@ def _unframed(
             continue
         for data, _, _, is_trailer, cut in salvage_frames(chunk, framing, max_size=max_size):
             if cut:
-                yield Payload(data, number + 1, damage() or cut)
+                yield Payload(data, number + 1, _with_cause(cut, damage()))
                 return
             number += not is_trailer
             yield Payload(data, number, None, is_trailer)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 import stat
+from collections.abc import Callable
 from contextlib import suppress
-from io import BytesIO
+from io import BufferedReader, BytesIO
 from typing import Any, Protocol
 
 from ..errors import DecodeError, error_in_text
@@ -35,14 +36,26 @@ class FilePath(os.PathLike):  # type: ignore[type-arg]
 
 
 def model_file(path: str | os.PathLike[str]) -> str:
-    """`path`, or the model inside it if it is a SavedModel's folder."""
+    """`path`, or the model in a SavedModel's folder, or the newest in a folder of its versions."""
     path = os.fspath(path)
     if not os.path.isdir(path):
         return path
-    for name in ("saved_model.pb", "saved_model.pbtxt"):
-        if os.path.isfile(os.path.join(path, name)):
-            return os.path.join(path, name)
+    versions = [name for name in os.listdir(path) if name.isascii() and name.isdigit()]
+    for folder in ["", *sorted(versions, key=int, reverse=True)]:
+        for name in ("saved_model.pb", "saved_model.pbtxt"):
+            if os.path.isfile(found := os.path.join(path, folder, name)):
+                return found
     raise DecodeError("this is a folder, and it has no saved_model.pb")
+
+
+def version_chosen(path: str, model: str) -> str | None:
+    """The version that `model_file(path)` gave, if it had versions to choose from."""
+    folder = os.path.dirname(model)
+    return (
+        os.path.basename(folder)
+        if os.path.isdir(path) and not os.path.samefile(path, folder)
+        else None
+    )
 
 
 def debug_file(path: str | os.PathLike[str]) -> str | None:
@@ -68,12 +81,26 @@ def as_stream(source: Any) -> Any:
     return source if hasattr(source, "read") and not hasattr(source, "rfind") else BytesIO(source)
 
 
+def read_up_to(read: Callable[[int], bytes], size: int) -> bytes:
+    """In steps, because a length is only a claim, and `read` would reserve all of it."""
+    first = read(size if size < _STEP else _STEP) if size else b""
+    if len(first) == size or not first:
+        return first
+    held = BytesIO()
+    held.write(first)
+    while held.tell() < size and (piece := read(min(size - held.tell(), _STEP))):
+        held.write(piece)
+    return held.getvalue()
+
+
 class Source:
     """A binary stream that can be looked into before it is read."""
 
     def __init__(self, stream: Any) -> None:
         self.stream = stream
         self.consumed = 0
+        # A pipe's `read` waits for all that is asked, where this gives what has come.
+        self._read = stream.read1 if isinstance(stream, BufferedReader) else stream.read
         self._ahead = b""  # From `_at` on, it has been looked at and not yet read.
         self._at = 0
 
@@ -107,7 +134,7 @@ class Source:
             if self._at == len(self._ahead):
                 self._ahead, self._at = b"", 0
         else:
-            piece = self.stream.read(size)
+            piece = self._read(size)
         self.consumed += len(piece)
         return piece
 

@@ -1,4 +1,4 @@
-"""Recognising text format, JSON and TF_CONFIG: the forms that name their fields."""
+"""Recognising text format and JSON: the forms that name their fields."""
 
 from __future__ import annotations
 
@@ -45,19 +45,6 @@ class Structured(NamedTuple):
     @property
     def form(self) -> str:
         return self.reading.form
-
-
-def is_tf_config(head: bytes) -> bool:
-    """Whether `head` starts a TF_CONFIG, and not the JSON of a message."""
-    start = head.replace(b"\0", b"")  # All that is looked for is ASCII, in any encoding.
-    if not re.match(rb"""[\xbb-\xff]{0,3}\s*(?:(?:export )?TF_CONFIG=)?(?:'\s*)?\{\s*\"""", start):
-        return False
-    has_task = re.search(rb'"task"\s*:\s*\{\s*"(?:type|index)"', start)
-    # A ServerDef has a cluster too, which holds a list of objects under "job".
-    is_message = re.search(
-        rb'"job"\s*:\s*\[\s*\{|"(?:job_?[nN]ame|node|meta_?[gG]raphs)"\s*:', start
-    )
-    return bool(not is_message and (has_task or re.search(rb'"cluster"\s*:', start)))
 
 
 def _opens_as(head: bytes) -> str | None:

@@ -52,7 +52,9 @@ class Transcriber:
             from ..json.printer import Printer as JsonPrinter
 
             url = f"type.googleapis.com/{name_of(type(m))}" * (is_unclear and not drop_unknown)
-            JsonPrinter(self._write, self._registry, type_url=url, **self._options).run(m)
+            as_json = JsonPrinter(self._write, self._registry, type_url=url, **self._options)
+            as_json.run(m)
+            self.was_shortened |= as_json.was_shortened
             self._write("\n")
             return
         from ..text.printer import Printer

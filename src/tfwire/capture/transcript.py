@@ -24,7 +24,7 @@ from .fit import Fit
 from .payload import Payload
 from .transcriber import TRAILER_KEY
 
-_LABEL = re.compile(r"#\s*proto-message:\s*([\w.]+)").search
+_LABEL = re.compile(r"^[ \t]*#[ \t]*proto-message:[ \t]*([\w.]+)", re.M).search
 _MARK = re.compile(r'# ---- (?:message (\d+)|trailer "(.*)") ----[ \t]*$', re.M)
 _FIRST_NAME = re.compile(r"^[ \t]*([^\s#][\w]*)", re.M).search
 # TensorFlow's DebugString starts with a link, there to make parsers refuse it.

@@ -6,6 +6,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from .._core.decode import plan_for
+from .._core.schema.message import Message
+from .._core.walking import message_at
+from ..errors import DecodeError
 from .arguments import add_file, add_flag, add_reading
 from .inputs import opened, say_how_it_was_read
 from .output import UsageError, flush_if_live, note, write
@@ -15,6 +18,7 @@ EXAMPLES = [
     "tfwire decode saved_model.pb",
     "tfwire decode capture.txt --type /tensorflow.WorkerService/RecvTensor --json",
     "tfwire decode frozen.pb --only node.name,node.op",
+    "tfwire decode my_model/ --at 'meta_graphs[0].graph_def' | tfwire encode -o graph.pb",
 ]
 
 
@@ -24,15 +28,36 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_flag(parser, "--json", "print JSON")
     text = "read only these comma-separated paths, such as node.name"
     parser.add_argument("--only", metavar="PATHS", action="append", help=text)
+    text = "print only the message at this path, such as meta_graphs[0].graph_def"
+    parser.add_argument("--at", metavar="PATH", help=text)
+    add_flag(parser, "--sort", "print maps by key, so that two outputs can be compared")
     add_flag(parser, "--salvage", "print all that is readable before any damage")
     add_flag(parser, "--drop-unknown", "leave out unknown fields, which other parsers refuse")
     add_flag(parser, "--force", "use --type even if another type fits better")
 
 
+def _tensor_note(b: bytes, start: int, end: int) -> str:
+    from ..tensor.showing import note
+
+    return note(b, start, end)
+
+
+_NOTES = {"tensorflow.TensorProto": _tensor_note}
+
+
+def _part(m: Message, path: str, damage: DecodeError | None) -> Message:
+    try:
+        return message_at(m, path)
+    except LookupError as error:
+        raise damage or DecodeError(error.args[0]) from None
+    except ValueError as error:
+        raise UsageError(f"--at: {error}") from None
+
+
 def run(args: Namespace) -> int:
     from ..capture.transcriber import Transcriber
 
-    status = 0
+    status, is_terminal = 0, sys.stdout.isatty()
     with opened(args) as capture:
         only = args.only and [path for paths in args.only for path in paths.split(",")]
         if only:
@@ -47,7 +72,9 @@ def run(args: Namespace) -> int:
             capture.registry,
             as_json=args.json,
             drop_unknown=args.drop_unknown,
-            **({"indent": 2} if args.json and sys.stdout.isatty() else {}),
+            sort=args.sort,
+            shorten=is_terminal,
+            **({"indent": 2 if is_terminal else None} if args.json else {"notes": _NOTES}),
         )
         for payload in capture.parts():
             if payload.trailer:
@@ -60,9 +87,12 @@ def run(args: Namespace) -> int:
                 m, damage = capture.decode(cls, payload, only), None
             if payload.number == 1:
                 say_how_it_was_read(capture, cls)
-            out.message(m)
+            if not (damage and payload.number > 1 and m == cls()):
+                out.message(_part(m, args.at, damage) if args.at else m)
             flush_if_live(capture)
             if damage:
                 note(str(damage))
                 status = 1
+    if out.was_shortened:
+        note("long values were shortened for the terminal; a pipe or a file gets them whole")
     return status

@@ -33,6 +33,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     text = f"how to frame the output: {', '.join(FRAMINGS)}"
     add("--framing", dest="into", metavar="F", choices=FRAMINGS, type=str.lower, help=text)
+    text = "compress each gRPC frame, or the whole of a TFRecord file"
+    add("--compress", choices=("gzip", "zlib"), type=str.lower, help=text)
     text = "the output's form (default: binary)"
     add("--to", choices=("binary", "hex", "base64"), default="binary", help=text)
     add("-o", "--output", metavar="OUT", help="write here, whole or not at all")
@@ -69,7 +71,9 @@ def run(args: Namespace) -> int:
     to_standard_output = args.output in (None, "-")
     if args.to == "binary" and to_standard_output and sys.stdout.isatty():
         raise UsageError("binary would garble the terminal; use -o FILE, --to hex or --to base64")
-    with opened(args) as capture:
+    if args.compress and args.into in (None, "none", "delimited"):
+        raise UsageError("--compress needs --framing tfrecord, grpc or grpc-web")
+    with opened(args, is_quiet=not to_standard_output) as capture:
         frames = _frames(capture, args.type)
         if args.into in (None, "none"):
             ahead = list(islice((each for each in frames if not each.trailer), 2))
@@ -83,7 +87,7 @@ def run(args: Namespace) -> int:
             if args.into in (None, "none"):
                 out.write(ahead[0].data)
             else:
-                write_frames(out, chain(ahead, frames), args.into)
+                write_frames(out, chain(ahead, frames), args.into, compression=args.compress)
             out.finish()
     return 0
 

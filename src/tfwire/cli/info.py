@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from ..info import format_summary, summarize
 
-    with opened(args) as capture:
+    with opened(args, is_quiet=True) as capture:
         facts = summarize(capture)
     if args.json:
         write_json(facts)

@@ -11,9 +11,10 @@ from typing import Any
 from .._core.schema.message import Message
 from ..capture import Capture
 from ..capture.detect import Judge, name_of
-from ..capture.source import FilePath
+from ..capture.source import FilePath, model_file, version_chosen
 from ..errors import DecodeError
 from .output import UsageError, note
+from .progress import Progress
 
 
 def standard_input() -> Any:
@@ -25,8 +26,11 @@ def standard_input() -> Any:
 
 
 @contextmanager
-def opened(args: Namespace) -> Iterator[Capture]:
-    """The capture that the arguments name. An error from it says which file it is in."""
+def opened(args: Namespace, *, is_quiet: bool = False) -> Iterator[Capture]:
+    """The capture that the arguments name. An error from it says which file it is in.
+
+    A terminal shows its progress, unless results go there meanwhile; `is_quiet` says that none do.
+    """
     schema = None
     if args.schema:
         from ..schema import load
@@ -49,9 +53,14 @@ def opened(args: Namespace) -> Iterator[Capture]:
             force=getattr(args, "force", False),
             max_size=args.max_size,
         ) as capture:
+            say_which_version(args.file)
+            progress = Progress()
+            if sys.stderr and sys.stderr.isatty() and (is_quiet or not sys.stdout.isatty()):
+                capture.progress = progress
             try:
                 yield capture
             finally:
+                progress.clear()
                 for trailer in capture.trailers:
                     note(f"gRPC-Web trailer: {' '.join(trailer.decode('latin-1').split())}")
             if capture.doubt:
@@ -60,6 +69,11 @@ def opened(args: Namespace) -> Iterator[Capture]:
         if args.file != "-":
             error.context = f"{args.file}: {error.context}".removesuffix(": ")
         raise
+
+
+def say_which_version(path: str) -> None:
+    if path != "-" and (version := version_chosen(path, model_file(path))):
+        note(f"reading version {version}, the newest in {path}")
 
 
 def say_how_it_was_read(capture: Capture, cls: type[Message]) -> None:

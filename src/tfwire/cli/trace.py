@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from ..capture.source import Source
 from .arguments import add_file, add_flag
-from .inputs import standard_input
+from .inputs import say_which_version, standard_input
 from .output import UsageError, highlight, note, write, write_json
 
 SUMMARY = "find the source line that made a node, or caused an error"
@@ -23,7 +23,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("more", metavar="NODE", nargs="*", help=text)
     add("--error", metavar="FILE", help="an error or log to trace, or - to paste one")
     add("--debug-info", metavar="FILE", help="debug info that is not with the model")
-    add("--source", metavar="DIR", help="show source text from under this folder")
+    add(
+        "--source", metavar="DIR", help="your source folder, to show its text and count it as yours"
+    )
     add_flag(parser, "--all-frames", "show the frames of TensorFlow and other packages too")
     add_flag(parser, "--json", "print JSON")
 
@@ -36,9 +38,12 @@ def run(args: Namespace) -> int:
         raise UsageError("only one of MODEL, --error and --debug-info can be standard input")
     model, debug_info = (standard_input() if x == "-" else x for x in (args.file, args.debug_info))
     tracer = load(model, debug_info, max_size=args.max_size)
+    say_which_version(args.file)
     if args.debug_info and not tracer.belong_together():
         note("few of the debug info's nodes are in the model; it may be another model's")
     sources = Sources(args.source, tracer.files) if args.source else None
+    if sources:
+        tracer.claim(sources)
     listing = not (args.more or args.error)
     traces = list(tracer.trace_all()) if listing else []
     if listing and not traces:

@@ -3,9 +3,19 @@
 Nothing here contacts a host.
 """
 
+from .checks import Finding, disagreements
 from .model import Cluster
 from .search import find, find_in
 from .spec import from_spec, to_spec
 from .tf_config import from_tf_config
 
-__all__ = ["Cluster", "find", "find_in", "from_spec", "from_tf_config", "to_spec"]
+__all__ = [
+    "Cluster",
+    "Finding",
+    "disagreements",
+    "find",
+    "find_in",
+    "from_spec",
+    "from_tf_config",
+    "to_spec",
+]

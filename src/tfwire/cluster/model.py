@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
 
+from .._core.schema.descriptor import describe
 from ..errors import DecodeError, printable, quote
-from ..tf.jobs import ClusterDef, JobDef
-from .spec import to_spec
+from ..tf.config import ServerDef
+from ..tf.jobs import ClusterDef
+from .checks import SERVER, Finding, findings
+from .spec import from_spec, to_spec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,9 +17,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .._core.schema.message import Message
-
-
-_ADDRESS = re.compile(r"(?:\w+://)?(\[[^\]\s]+\]|[^:\s\[\]/]+):([0-9]{1,5})").fullmatch
 
 
 @dataclass(slots=True, kw_only=True)
@@ -28,6 +27,10 @@ class Cluster:
     job_name: str | None = None
     task_index: int = 0
     other_keys: dict[str, Any] = field(default_factory=dict)  # Of a TF_CONFIG, such as rpc_layer.
+    server_protocol: str | None = field(default=None, compare=False)  # Of a ServerDef.
+    is_tf_config: bool = field(default=False, compare=False)
+    is_sparse: bool = field(default=False, compare=False)  # It lists only this task's peers.
+    has_index: bool = True  # A TF_CONFIG may leave it out.
 
     def to_tf_config(self) -> dict[str, Any]:
         """The TF_CONFIG document, ready for `json.dumps`."""
@@ -35,63 +38,66 @@ class Cluster:
             name: tasks if isinstance(tasks, list) else {str(i): task for i, task in tasks.items()}
             for name, tasks in to_spec(self.cluster_def).items()
         }
-        task = {"task": {"type": self.job_name, "index": self.task_index}} if self.job_name else {}
+        index = {"index": self.task_index} if self.has_index else {}
+        task = {"task": {"type": self.job_name} | index} if self.job_name else {}
         other_task_keys = self.other_keys.get("task", {})
         if other_task_keys:
             task = {"task": task.get("task", {}) | other_task_keys}
         return {"cluster": jobs} | task | {k: v for k, v in self.other_keys.items() if k != "task"}
 
+    def jobs(self) -> dict[str, dict[int, str]]:
+        """Each job's addresses by index. Of two jobs with one name the last wins."""
+        return {job.name: job.tasks for job in self.cluster_def.job}
+
+    @property
+    def protocol(self) -> str:
+        return str(self.server_protocol or self.other_keys.get("rpc_layer") or "grpc")
+
     def to_message(self, types: Sequence[type[Message]] = ()) -> Message:
         """The ClusterDef, or if that is what `types` holds, this task's ServerDef."""
-        from ..tf.config import ServerDef
-
-        if ServerDef in types:
-            return ServerDef(
-                cluster=self.cluster_def,
-                job_name=self.job_name or "",
-                task_index=self.task_index,
-                protocol=self.other_keys.get("rpc_layer") or "grpc",
-            )
-        if types and ClusterDef not in types:
+        names = [describe(cls).name for cls in types]
+        if "ServerDef" in names:
+            return self.to_server_def()
+        if names and "ClusterDef" not in names:
             raise DecodeError("this is a TF_CONFIG, which makes a ClusterDef or a ServerDef")
-        return self.cluster_def
+        return from_spec(self.jobs())
+
+    def to_server_def(self) -> ServerDef:
+        """This task's server. Raises DecodeError if TensorFlow could not start it."""
+        reasons = [str(each) for each in self.findings() if each.stops == SERVER]
+        if not self.job_name or not self.has_index:
+            reasons.append('a server needs its "task", with both "type" and "index"')
+        elif self.job_name not in self.jobs():
+            reasons.append(
+                f"the cluster has no job {quote(self.job_name)}, so this task has no server"
+            )
+        elif self.protocol != "grpc":
+            reasons.append(f"no server is built for the protocol {quote(self.protocol)}")
+        if reasons:
+            raise DecodeError(f"TensorFlow cannot start this server: {reasons[0]}")
+        return ServerDef(
+            cluster=from_spec(self.jobs()),
+            job_name=self.job_name or "",
+            task_index=self.task_index,
+            protocol=self.protocol,
+        )
+
+    def findings(self) -> list[Finding]:
+        """What TensorFlow would say: the notes, and then the problems."""
+        return findings(self)
 
     def problems(self) -> list[str]:
         """What would stop the cluster from starting, a sentence each."""
-        found = []
-        jobs: dict[str, JobDef] = {}
-        owners: dict[tuple[str, int] | str, str] = {}
-        for job in self.cluster_def.job:
-            if job.name in jobs:
-                found.append(f"the job name {quote(job.name)} is repeated; only the last is used")
-            jobs[job.name] = job
-            for index, address in sorted(job.tasks.items()):
-                task = f"{printable(job.name)} task {index}"
-                parts = _ADDRESS(address)
-                if not address.strip():
-                    found.append(f"{task} has an empty address")
-                    continue
-                if not parts or int(parts[2]) > 65535:
-                    found.append(f"{task} has no valid host:port in its address {quote(address)}")
-                first = owners.setdefault(
-                    (parts[1].lower(), int(parts[2])) if parts else address, task
-                )
-                if first is not task:
-                    found.append(f"the address {quote(address)} is repeated: {first} and {task}")
-        own = self.job_name
-        # By Estimator's convention an evaluator stands outside its cluster.
-        if own and own not in jobs and own != "evaluator":
-            found.append(f"this task's job {quote(own)} is missing from the cluster")
-        elif own in jobs and self.task_index not in jobs[own].tasks:
-            found.append(f"{printable(own)} has no task {self.task_index}, which is this task")
-        return found
+        return [each.text for each in self.findings() if each.is_problem]
 
     def table(self) -> str:
         """A line for each task, with this one marked."""
         rows = [("job", "task", "address")]
         for job in sorted(self.cluster_def.job, key=lambda job: job.name):
             for index, address in sorted(job.tasks.items()):
-                mark = "  <- this task" * ((job.name, index) == (self.job_name, self.task_index))
+                mark = "  <- this task" * (
+                    (job.name, index) == (self.job_name, self.task_index) and self.has_index
+                )
                 rows.append((printable(job.name), str(index), printable(address) + mark))
             if not job.tasks:
                 rows.append((printable(job.name), "-", "(no tasks)"))

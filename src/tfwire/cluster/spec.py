@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ..capture.tf_config import JsonObject
 from ..errors import DecodeError, printable, quote
 from ..tf.jobs import ClusterDef, JobDef
 
@@ -30,14 +31,6 @@ def from_spec(
     if not hasattr(spec, "items"):
         raise DecodeError(f"expected a dict of jobs, got {quote(spec)}")
     return ClusterDef(job=sorted((_job(*pair) for pair in _pairs(spec)), key=lambda job: job.name))
-
-
-class JsonObject(dict):  # type: ignore[type-arg]
-    """A JSON object that remembers a repeated key, which a check should report."""
-
-    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
-        super().__init__(pairs)
-        self.pairs = pairs
 
 
 def _pairs(mapping: Any) -> Iterable[tuple[Any, Any]]:

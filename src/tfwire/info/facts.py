@@ -1,26 +1,21 @@
-"""What a capture is, and a summary of its first message. Only what that needs is decoded."""
+"""The facts about a capture: of its first message, or of all its records."""
 
 from __future__ import annotations
 
-from collections import Counter
+from collections.abc import Iterator
+from typing import Any
 
 from .._core.schema.descriptor import describe, schema_table
-from .._core.schema.message import set_fields
+from .._core.schema.message import Message, set_fields
 from .._core.schema.registry import built_in, is_built_in
-from ..capture import Capture
+from ..capture import Capture, Payload
 from ..capture.source import FilePath, debug_file
 from ..errors import DecodeError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from .._core.schema.message import Message
-    from ..cluster import Cluster
-
+from .graphs import dtype_name, graph_facts, sizes
+from .paths import absolute_paths
 
 _DEBUG_PATHS = ["files", "traces.frame_id", "name_to_trace_id"]
-_GRAPH_PATHS = ["node.op", "versions", "library.function.node_def.op"]
+_GRAPH_PATHS = ["node", "versions", "library.function.node_def.op"]
 _GRAPH_PATHS += ["debug_info." + path for path in _DEBUG_PATHS]
 _META_PATHS = ["meta_info_def.tags", "meta_info_def.tensorflow_version", "signature_def"]
 _META_PATHS += ["graph_def." + path for path in _GRAPH_PATHS]
@@ -30,35 +25,57 @@ _PATHS = {
     "tensorflow.MetaGraphDef": _META_PATHS,
     "tensorflow.SavedModel": ["meta_graphs." + path for path in _META_PATHS],
 }
+# Nothing of a mapped file can be left unread, so there the weights are stepped over by name.
+_NODE_PATHS = ["name", "op", "input", "attr.type", "attr.shape", "attr.list.shape"]
+_NODE_PATHS += ["attr.tensor.tensor_shape"]
+_RECORDS = ("tensorflow.Example", "tensorflow.SequenceExample", "tensorflow.Event")
 
 
 def summarize(capture: Capture) -> dict[str, Any]:
     """The facts about a capture, as plain data that `json.dumps` takes. Raises DecodeError."""
-    about = {"form": capture.form, "framing": "none", "size": capture.size, "messages": 1}
+    messages = 0
+
+    def counted() -> Iterator[tuple[type[Message], Payload]]:
+        nonlocal messages
+        for cls, payload in capture.typed_payloads():
+            messages += 1
+            if payload.damage:
+                raise payload.damage
+            yield built_in(cls), payload
+
     if (text := capture.recognition.tf_config) is not None:
         from ..cluster import from_tf_config
 
-        return {"type": "TF_CONFIG"} | about | _cluster(from_tf_config(text))
-    cls = capture.message_type
-    facts: dict[str, Any] = {}
-    messages = 0
-    for each, payload in capture.typed_payloads():
-        messages += 1
-        if payload.damage or (not facts and len(payload.data)):
-            each = built_in(each)
-            facts = _facts(capture.decode(each, payload, _paths(each)))
+        name, messages, facts = "TF_CONFIG", 1, _cluster(from_tf_config(text))
+    elif (name := describe(capture.message_type).full_name) in _RECORDS:
+        facts = _of_records(name, capture, counted())
+    else:
+        facts = {}
+        for cls, payload in counted():
+            if not facts and len(payload.data):
+                only = _paths(cls, type(payload.data) is not bytes)
+                facts = _facts(capture.decode(cls, payload, only))
+                if "nodes" in facts:
+                    facts["paths"] = absolute_paths(describe(cls), payload.data)
     if capture.path and "debug_info" in facts and (beside := debug_file(capture.path)):
         facts["debug_info"] = _debug_beside(beside)
-    return {
-        "type": describe(cls).full_name,
-        "form": capture.form,
-        "framing": capture.framing,
-        "size": capture.size,
-        "messages": messages,
-    } | facts
+    about = {"type": name, "form": capture.form, "framing": capture.framing, "size": capture.size}
+    return about | {"messages": messages} | facts
 
 
-def _cluster(cluster: Cluster) -> dict[str, Any]:
+def _of_records(
+    name: str, capture: Capture, payloads: Iterator[tuple[type[Message], Payload]]
+) -> dict[str, Any]:
+    from ..example import read
+    from . import records
+
+    if name == "tensorflow.Example":
+        return records.of_examples(read(payload for _, payload in payloads))
+    messages = (capture.decode(*each) for each in payloads)
+    return (records.of_events if name == "tensorflow.Event" else records.of_sequences)(messages)
+
+
+def _cluster(cluster: Any) -> dict[str, Any]:
     jobs = {job.name: len(job.tasks) for job in cluster.cluster_def.job}
     task = {"type": cluster.job_name, "index": cluster.task_index}
     return {"jobs": jobs, "task": task} if cluster.job_name else {"jobs": jobs}
@@ -74,14 +91,18 @@ def _debug_beside(path: str) -> dict[str, Any] | None:
 
 
 @schema_table
-def _paths(cls: type[Message]) -> tuple[str, ...] | None:
+def _paths(cls: type[Message], is_mapped: bool) -> tuple[str, ...] | None:
     descriptor = describe(cls)
-    if descriptor.full_name in _PATHS:
-        return tuple(_PATHS[descriptor.full_name])
-    if not is_built_in(cls) or "graph_def" not in descriptor.by_name:
-        return None
-    others = [field.name for field in descriptor.fields if field.name != "graph_def"]
-    return (*others, *("graph_def." + path for path in _GRAPH_PATHS))
+    paths = _PATHS.get(descriptor.full_name)
+    if not paths and is_built_in(cls) and "graph_def" in descriptor.by_name:
+        paths = [field.name for field in descriptor.fields if field.name != "graph_def"]
+        paths += ["graph_def." + path for path in _GRAPH_PATHS]
+    if paths and is_mapped:
+        narrowed = [
+            [f"{p}.{rest}" for rest in _NODE_PATHS] if p.endswith("node") else [p] for p in paths
+        ]
+        paths = [path for each in narrowed for path in each]
+    return tuple(paths) if paths else None
 
 
 def _facts(m: Any) -> dict[str, Any]:
@@ -96,9 +117,8 @@ def _facts(m: Any) -> dict[str, Any]:
         return _debug_info(m) or {}
     from ..cluster import find
 
-    fields = [field.name for field in set_fields(m)]
-    found: dict[str, Any] = {"fields": fields}
-    for cluster in find(m)[:1]:
+    found: dict[str, Any] = {"fields": [field.name for field in set_fields(m)]}
+    for cluster in find(m)[:1] if name else ():
         found |= _cluster(cluster)
     return found | (_graph(m.graph_def) if name and getattr(m, "graph_def", None) else {})
 
@@ -109,37 +129,31 @@ def _meta_graph(meta: Any) -> dict[str, Any]:
         name: {"inputs": _tensors(signature.inputs), "outputs": _tensors(signature.outputs)}
         for name, signature in sorted(meta.signature_def.items())
     }
-    return {
+    facts = {
         "tensorflow_version": (about and about.tensorflow_version) or None,
         "tags": about.tags if about else [],
         "signatures": signatures,
-    } | (_graph(meta.graph_def) if meta.graph_def else {})
+    }
+    # A graph with a signature also holds savers and initialisers, so its loose ends mean little.
+    served = [
+        name for name in ("serving_default", *signatures) if name in signatures and name[:2] != "__"
+    ]
+    for side, tensors in signatures[served[0]].items() if served else ():
+        facts[side] = [
+            {"name": t["tensor"].partition(":")[0], "key": key} | t for key, t in tensors.items()
+        ]
+    return facts | (_graph(meta.graph_def, with_ends=not served) if meta.graph_def else {})
 
 
 def _tensors(tensors: dict[str, Any]) -> dict[str, Any]:
-    facts = {}
-    for name, tensor in sorted(tensors.items()):
-        shape = tensor.tensor_shape
-        facts[name] = {
-            "tensor": tensor.name,
-            "dtype": getattr(tensor.dtype, "name", tensor.dtype),
-            "shape": [dim.size for dim in shape.dim] if shape and not shape.unknown_rank else None,
-        }
-    return facts
-
-
-def _graph(graph: Any) -> dict[str, Any]:
-    functions = graph.library.function if graph.library else []
-    in_functions = [node.op for function in functions for node in function.node_def]
-    ops = Counter([node.op for node in graph.node] + in_functions)
     return {
-        "producer": graph.versions.producer if graph.versions else None,
-        "nodes": len(graph.node),
-        "functions": len(functions),
-        "function_nodes": len(in_functions),
-        "ops": dict(ops.most_common()),
-        "debug_info": _debug_info(graph.debug_info),
+        name: {"tensor": t.name, "dtype": dtype_name(t.dtype), "shape": sizes(t.tensor_shape)}
+        for name, t in sorted(tensors.items())
     }
+
+
+def _graph(graph: Any, *, with_ends: bool = True) -> dict[str, Any]:
+    return graph_facts(graph, with_ends=with_ends) | {"debug_info": _debug_info(graph.debug_info)}
 
 
 def _debug_info(debug: Any) -> dict[str, Any] | None:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 
 _MOST_LISTED = 6
+_MOST_FEATURES = 50
 
 
 def format_summary(facts: dict[str, Any]) -> str:
@@ -20,8 +21,13 @@ def format_summary(facts: dict[str, Any]) -> str:
 
 def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     yield from ((key, facts[key]) for key in ("type", "form", "framing"))
-    many = f" in {facts['messages']} messages; the first is shown" if facts["messages"] > 1 else ""
+    is_whole = "features" in facts or isinstance(facts.get("tags"), dict)
+    many = f" in {facts['messages']:,} messages" + "; the first is shown" * (not is_whole)
+    many = many if facts["messages"] != 1 else ""
     yield "size", f"{facts['size']:,} bytes{many}"
+    if is_whole:
+        yield from _record_rows(facts)
+        return
     if facts.get("tensorflow_version"):
         yield "tensorflow", facts["tensorflow_version"]
     for key in ("fields", "tags"):
@@ -32,6 +38,9 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     if "task" in facts:
         yield "this task", "{type} {index}".format(**facts["task"])
     yield from _signature_rows(facts.get("signatures", {}))
+    for side in ("inputs", "outputs"):
+        ends = [each for each in facts.get(side, ()) if "key" not in each]  # Not a signature's.
+        yield from _listed(side[:-1], [f"{each['name']}: {_typed(each)}" for each in ends])
     if "nodes" in facts:
         inside = f"{facts['function_nodes']:,} in {count(facts['functions'], 'function')}"
         yield "nodes", f"{facts['nodes']:,} at the top level, {inside}"
@@ -39,6 +48,14 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             "ops",
             f"{len(facts['ops'])}: " + _some((f"{op} {n}" for op, n in facts["ops"].items()), 4),
         )
+        weights = facts["weights"]
+        held = [
+            f"{n:,} value{'s' * (n != 1)} in {count(weights[each + 's'], each)}"
+            for each in ("variable", "constant")
+            if (n := weights[each + "_values"]) or weights[each + "s"]
+        ]
+        yield "weights", ", and ".join(held) or "none"
+    yield from _listed("path", facts.get("paths", []))
     for other in facts.get("other_meta_graphs", ())[:_MOST_LISTED]:
         yield "also", f"a meta graph tagged {_some(other['tags'])}"
     debug = facts if "source_paths" in facts else facts.get("debug_info")
@@ -48,11 +65,42 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             "debug info",
             f"{count(debug['traces'], 'trace')}, exposing {count(len(paths), 'source path')}",
         )
-        yield from (("", path) for path in paths[:_MOST_LISTED])
-        if len(paths) > _MOST_LISTED:
-            yield "", f"... and {len(paths) - _MOST_LISTED} more"
+        yield from _listed("", paths)
     elif "debug_info" in facts:
         yield "debug info", "none"
+
+
+def _typed(tensor: dict[str, Any]) -> str:
+    shape = "of unknown shape" if tensor["shape"] is None else tensor["shape"]
+    return f"{tensor['dtype'] or 'a tensor'} {shape}"
+
+
+def _listed(label: str, lines: list[str], most: int = _MOST_LISTED) -> Iterator[tuple[str, str]]:
+    yield from ((label, line) for line in lines[:most])
+    if len(lines) > most:
+        yield "", f"... and {len(lines) - most} more"
+
+
+def _record_rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    def span(low: int, high: int) -> str:
+        return f"{low:,}" if low == high else f"{low:,} to {high:,}"
+
+    for key, label, unit in (
+        ("features", "feature", "length"),
+        ("feature_lists", "sequence", "steps"),
+    ):
+        lines = [
+            f"{name}: {each['kind'] or 'empty'}, {unit} {span(*each['lengths'])}"
+            + f", in {count(each['records'], 'record')}" * (each["records"] < facts["messages"])
+            for name, each in facts.get(key, {}).items()
+        ]
+        yield from _listed(label, lines, _MOST_FEATURES)
+    lines = [
+        f"{tag}: {each['kind'] or 'tensor'}, {count(each['values'], 'value')}, "
+        f"steps {span(*each['steps'])}"
+        for tag, each in facts.get("tags", {}).items()
+    ]
+    yield from _listed("tag", lines, _MOST_FEATURES)
 
 
 def _signature_rows(signatures: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -62,8 +110,7 @@ def _signature_rows(signatures: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "signature", name
         for side, tensors in signatures[name].items():
             for key, tensor in list(tensors.items())[:_MOST_LISTED]:
-                shape = "of unknown rank" if tensor["shape"] is None else tensor["shape"]
-                yield f"  {side[:-1]}", f"{key}: {tensor['dtype']} {shape}"
+                yield f"  {side[:-1]}", f"{key}: {_typed(tensor)}  {tensor['tensor']}".rstrip()
             if len(tensors) > _MOST_LISTED:
                 yield "", f"... and {len(tensors) - _MOST_LISTED} more {side}"
     if shown[3:]:

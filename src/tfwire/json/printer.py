@@ -19,7 +19,7 @@ from .._formats import outline
 from .._formats.floats import all_shortest, is_odd_nan, shortest
 from .._formats.outline import LARGE, Outline, Place, entries, numbers, outline_of, spans
 from .._formats.packed import unpack
-from .._formats.printing import BasePrinter
+from .._formats.printing import LONGEST_VALUE, MOST_ELEMENTS, BasePrinter
 from ..errors import EncodeError
 from ..wire import encode_tag
 from .syntax import TYPE_KEY, UNKNOWN_KEY
@@ -77,9 +77,10 @@ class Printer(BasePrinter):
         indent: int | None = None,
         drop_unknown: bool = False,
         sort: bool = False,
+        shorten: bool = False,
         type_url: str = "",
     ) -> None:
-        super().__init__(write, registry, drop_unknown, sort)
+        super().__init__(write, registry, drop_unknown, sort, shorten)
         self.step, self.colon = ("", ":") if indent is None else (" " * indent, ": ")
         self.top_pad = "" if indent is None else "\n"
         self.type_url = type_url  # To label the outermost message with.
@@ -141,6 +142,10 @@ class Printer(BasePrinter):
         if holds == outline.OTHERS and place.kind is not BYTES:
             for values in numbers(place, b, p, end):
                 show = place.json.show
+                if self.shorten and end - p > LONGEST_VALUE and len(values) > MOST_ELEMENTS:
+                    self.was_shortened = True
+                    shown = f",{deeper}".join(map(show, values[:MOST_ELEMENTS]))
+                    return f"{out}{comma}{shown},{deeper}... shortened{pad}]"
                 if place.json.is_float and math.isfinite(sum(values)):
                     values, show = all_shortest(values, place.kind), repr  # type: ignore[arg-type]
                 out += comma + f",{deeper}".join(map(show, values))
@@ -158,6 +163,10 @@ class Printer(BasePrinter):
         return f"{out}{pad}]"
 
     def scalar(self, place: Place, b: bytes, p: int, end: int) -> str:
+        if self.shorten and place.kind is BYTES and end - p > LONGEST_VALUE:
+            self.was_shortened = True
+            start = _base64(b[p : p + LONGEST_VALUE // 2])[:-1]
+            return f"{start} ... shortened from {end - p:,} bytes"
         if end - p <= LARGE or place.kind is not BYTES:
             text: str = (place.json or _Spelling(place)).show(place.value(b, p, end))
             return text

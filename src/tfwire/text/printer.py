@@ -10,7 +10,7 @@ from .._formats import outline
 from .._formats.floats import all_shortest
 from .._formats.outline import LARGE, Outline, Place, entries, numbers, spans
 from .._formats.packed import unpack
-from .._formats.printing import BasePrinter
+from .._formats.printing import LONGEST_VALUE, MOST_ELEMENTS, BasePrinter
 from .literals import format_float, is_plain, is_type_url, quote_bytes, quote_string
 from .unknown import unknown_lines
 
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 
     from .._core.schema.registry import Registry
 
-_LONGEST_VALUE = 200  # In bytes, and elements of a list, where long values are shortened.
-_MOST_ELEMENTS = 50
 _NESTING = (outline.MESSAGE, outline.MESSAGES, outline.ENTRIES)
 
 
@@ -49,10 +47,7 @@ class _Spelling:
 
 
 class Printer(BasePrinter):
-    """`notes` gives, by a type's full name, a function from its bytes to a comment on them.
-
-    With `shorten`, long values are cut, and `was_shortened` says if any was.
-    """
+    """`notes` gives, by a type's full name, a function from its bytes to a comment on them."""
 
     def __init__(
         self,
@@ -64,8 +59,8 @@ class Printer(BasePrinter):
         notes: Mapping[str, Callable[[bytes, int, int], str]] | None = None,
         shorten: bool = False,
     ) -> None:
-        super().__init__(write, registry, drop_unknown, sort)
-        self.notes, self.shorten, self.was_shortened = notes, shorten, False
+        super().__init__(write, registry, drop_unknown, sort, shorten)
+        self.notes = notes
 
     def whole(self, of: Outline, b: bytes) -> str:
         return self.message(of, b, 0, len(b), "")
@@ -82,7 +77,7 @@ class Printer(BasePrinter):
         for place, b, p, q in parts:
             spelling = place.text or _Spelling(place)
             holds = place.holds
-            if q - p > _LONGEST_VALUE and (q - p > LARGE or self.shorten) and holds not in _NESTING:
+            if q - p > LONGEST_VALUE and (q - p > LARGE or self.shorten) and holds not in _NESTING:
                 out = self.long(out, place, b, p, q, pad)
             elif holds == outline.STRING:
                 if is_plain(raw := b[p:q]):
@@ -145,7 +140,7 @@ class Printer(BasePrinter):
             if is_large and (stop - start > LARGE or len(out) > LARGE):
                 out = self.flush(out)
             if value_place.holds != outline.MESSAGE:
-                if stop - start > (_LONGEST_VALUE if self.shorten else LARGE):
+                if stop - start > (LONGEST_VALUE if self.shorten else LARGE):
                     out = self.long(out, value_place, raw, start, stop, pad + "  ") + f"{pad}}}\n"
                 else:
                     out += f"{pad}  value: {show(value_place.value(raw, start, stop))}\n{pad}}}\n"
@@ -168,7 +163,7 @@ class Printer(BasePrinter):
         if place.kind is not BYTES and not isinstance(place.kind, String):
             shown = 0
             for values in numbers(place, b, p, end):
-                kept = values[: _MOST_ELEMENTS - shown] if self.shorten else values
+                kept = values[: MOST_ELEMENTS - shown] if self.shorten else values
                 shown, left_out = shown + len(kept), left_out + len(values) - len(kept)
                 out += self.number_lines(place, kept, pad) if kept else ""
                 out = out if self.shorten else self.flush(out)
@@ -176,11 +171,11 @@ class Printer(BasePrinter):
             for index, (start, stop) in enumerate(
                 ((p, end),) if place.singular else spans(b, p, end)
             ):
-                if self.shorten and index >= _MOST_ELEMENTS:
+                if self.shorten and index >= MOST_ELEMENTS:
                     left_out += 1
-                elif self.shorten and stop - start > _LONGEST_VALUE:
+                elif self.shorten and stop - start > LONGEST_VALUE:
                     # With no closing quote, text that has lost something cannot be parsed.
-                    shown_part = quote_bytes(b[start : start + _LONGEST_VALUE // 2])[:-1]
+                    shown_part = quote_bytes(b[start : start + LONGEST_VALUE // 2])[:-1]
                     out += f"{pad}{name}: {shown_part} ... shortened from {stop - start:,} bytes\n"
                     self.was_shortened = True
                 elif stop - start > LARGE and place.kind is BYTES:

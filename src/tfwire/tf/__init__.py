@@ -36,17 +36,61 @@ _MODULES = {
         EnqueueResponse Operation QueueItem QueueResponse RegisterFunctionOp RemoteTensorHandle
         RemoveFunctionOp ResourceDtypeAndShape RunComponentFunctionRequest
         RunComponentFunctionResponse SendPackedHandleOp SendTensorOp SyncRemoteExecutorForStream""",
+    "master": """CallableOptions ExtendSessionRequest ExtendSessionResponse ListDevicesRequest
+        ListDevicesResponse MakeCallableRequest MakeCallableResponse PartialRunSetupRequest
+        PartialRunSetupResponse ReleaseCallableRequest ReleaseCallableResponse ResetRequest
+        ResetResponse RunCallableRequest RunCallableResponse TensorConnection""",
+    "worker": """CleanupAllRequest CleanupAllResponse CompleteGroupRequest CompleteGroupResponse
+        CompleteInstanceRequest CompleteInstanceResponse DeregisterGraphRequest
+        DeregisterGraphResponse GetStepSequenceRequest GetStepSequenceResponse LabeledStepStats
+        LoggingRequest LoggingResponse MarkRecvFinishedRequest MarkRecvFinishedResponse
+        RecvBufRequest RecvBufResponse StepSequence TraceOpts TracingRequest TracingResponse""",
+    "eager_context": """CloseContextRequest CloseContextResponse KeepAliveRequest KeepAliveResponse
+        UpdateContextRequest UpdateContextResponse WaitQueueDoneRequest WaitQueueDoneResponse""",
+    "coordination": """BarrierRequest BarrierResponse CancelBarrierRequest CancelBarrierResponse
+        CoordinatedTask CoordinatedTaskState CoordinatedTaskStateInfo CoordinationServiceError
+        DeleteKeyValueRequest DeleteKeyValueResponse DeviceInfo GetAliveTasksRequest
+        GetAliveTasksResponse GetKeyValueDirRequest GetKeyValueDirResponse GetKeyValueRequest
+        GetKeyValueResponse GetTaskStateRequest GetTaskStateResponse HeartbeatRequest
+        HeartbeatResponse IncrementKeyValueRequest IncrementKeyValueResponse InsertKeyValueRequest
+        InsertKeyValueResponse KeyValueEntry PollForErrorRequest PollForErrorResponse
+        RegisterTaskRequest RegisterTaskResponse ReportErrorToServiceRequest
+        ReportErrorToServiceResponse ReportErrorToTaskRequest ReportErrorToTaskResponse
+        ResetTaskRequest ResetTaskResponse ShutdownTaskRequest ShutdownTaskResponse
+        TryGetKeyValueRequest TryGetKeyValueResponse WaitForAllTasksRequest WaitForAllTasksResponse
+        WatchJobStateRequest WatchJobStateResponse""",
+    "example": """BytesList Example Feature FeatureList FeatureLists Features FloatList Int64List
+        SequenceExample""",
+    "event": """DataClass Event HistogramProto LogMessage SessionLog SourceMetadata Summary
+        SummaryMetadata TaggedRunMetadata""",
+    "checkpoint": "CheckpointState FingerprintDef",
+    "keras": "SavedMetadata",
+    "serving_config": """FileSystemStoragePathSourceConfig LogCollectorConfig LoggingConfig
+        ModelConfig ModelConfigList ModelServerConfig ModelType PerTaskSamplingConfig
+        SamplingConfig""",
+    "serving": """Class ClassificationRequest ClassificationResponse ClassificationResult
+        Classifications ClassifyLog ExampleList ExampleListWithContext GetModelMetadataRequest
+        GetModelMetadataResponse GetModelStatusRequest GetModelStatusResponse InferenceResult
+        InferenceTask Input LogMetadata Metric ModelSpec ModelVersionStatus MultiInferenceLog
+        MultiInferenceRequest MultiInferenceResponse PredictLog PredictRequest PredictResponse
+        PredictStreamedLog PredictStreamedOptions PredictionLog RegressLog Regression
+        RegressionRequest RegressionResponse RegressionResult ReloadConfigRequest
+        ReloadConfigResponse SessionRunLog SessionRunRequest SessionRunResponse SignatureDefMap
+        StatusProto""",
 }
 _HOME = {name: module for module, names in _MODULES.items() for name in names.split()}
+_ALSO_NESTED = ("BytesList", "FloatList", "Input", "Int64List", "ListValue")
 
 
 def declare(name: str) -> None:
     """Import every module that may declare a message whose full name ends in `name`."""
-    if name.startswith("google.protobuf."):
-        name = "Any"
-    top = next((part for part in name.split(".") if part in _HOME), None)
-    # ListValue is the one top-level name that is also nested in another module.
-    for module in [_HOME[top]] if top and top != "ListValue" else _MODULES:
+    parts = name.split(".")
+    top = next((part for part in parts if part in _HOME), None)
+    if parts[0] == "google" or "keras" in parts:
+        modules = ["keras" if "keras" in parts else "well_known"]
+    else:
+        modules = [_HOME[top]] if top and (top not in _ALSO_NESTED or parts[1:]) else list(_MODULES)
+    for module in modules:
         with suppress(ModuleNotFoundError):  # An embedded copy keeps only what it needs.
             import_module(f".{module}", __name__)
 
@@ -55,16 +99,26 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import eager as eager
     from . import error as error
+    from .checkpoint import *
     from .config import *
+    from .coordination import *
     from .debug_info import *
     from .eager import *
+    from .eager_context import *
     from .error import *
+    from .event import *
+    from .example import *
     from .graph import *
     from .jobs import *
+    from .keras import SavedMetadata as SavedMetadata
+    from .master import *
     from .rpc import *
     from .saved_model import *
+    from .serving import *
+    from .serving_config import *
     from .well_known import Any as Any
     from .well_known import Int64Value as Int64Value
+    from .worker import *
 else:
     __all__ = sorted(_HOME)
 

@@ -15,6 +15,8 @@ class Detected(NamedTuple):
     name: str
     needs: str = ""
     unmistakable: bool = False  # No other type has its shape, so plenty of evidence settles it.
+    in_records: bool = False  # What a TFRecord file is likely to hold, so less is needed there.
+    twin: str = ""  # A type of the same shape that no released server takes, so it is no rival.
 
 
 # Tried in this order, which puts the types that are quick to import first.
@@ -27,14 +29,33 @@ DETECTED = [
     ),
     Detected("tensorflow.GraphDef", "node library", unmistakable=True),
     Detected("tensorflow.SavedModel", "meta_graphs", unmistakable=True),
-    Detected("tensorflow.MetaGraphDef", "graph_def meta_info_def"),
-    Detected("tensorflow.ServerDef", "cluster"),
-    Detected("tensorflow.ConfigProto"),
-    Detected("tensorflow.CreateSessionRequest", "graph_def"),
+    Detected("tensorflow.MetaGraphDef", "graph_def meta_info_def", unmistakable=True),
+    Detected("tensorflow.ServerDef", "cluster", unmistakable=True),
+    Detected("tensorflow.ConfigProto", unmistakable=True),
+    Detected("tensorflow.CreateSessionRequest", "graph_def", unmistakable=True),
+    Detected("tensorflow.CreateWorkerSessionRequest", "server_def", unmistakable=True),
+    Detected("tensorflow.eager.EnqueueRequest", "context_id", unmistakable=True),
+    Detected(
+        "tensorflow.serving.PredictRequest",
+        "inputs",
+        unmistakable=True,
+        twin="tensorflow.serving.SessionRunRequest",
+    ),
+    Detected("tensorflow.serving.PredictResponse", "model_spec"),
+    Detected("tensorflow.serving.ModelServerConfig", "model_config_list", unmistakable=True),
     Detected("tensorflow.RegisterGraphRequest", "graph_def"),
-    Detected("tensorflow.CreateWorkerSessionRequest", "server_def"),
+    Detected("tensorflow.ExtendSessionRequest", "graph_def"),
     Detected("tensorflow.eager.CreateContextRequest", "server_def"),
-    Detected("tensorflow.eager.EnqueueRequest", "context_id"),
+    Detected("tensorflow.eager.UpdateContextRequest", "server_def"),
+    Detected("tensorflow.Example", "features", in_records=True),
+    Detected("tensorflow.SequenceExample", "feature_lists", in_records=True),
+    Detected("tensorflow.Event", "file_version summary graph_def", in_records=True),
+    Detected(
+        "tensorflow.serving.PredictionLog",
+        """predict_log classify_log regress_log multi_inference_log session_run_log
+        predict_streamed_log""",
+        in_records=True,
+    ),
 ]
 
 
@@ -77,18 +98,43 @@ SENSE = {
     "ServerDef": {"protocol": Sense(telling=rb"grpc(?:\+\w+)?", bits=8)},
     "ConfigProto": {"device_count.key": Sense(rb"\w+", rb"(?:XLA_)?[CGT]PU", 12)},
     "GPUOptions": {"visible_device_list": Sense(rb"[\d, ]*", rb"\d(?:,\d)*", 6)},
+    "Event": {"file_version": Sense(telling=rb"brain\.Event:\d+", bits=16)},
+    "serving.ModelSpec": {
+        "name": Sense(rb"[^\s/]+", required=True),
+        "signature_name": Sense(telling=rb"serving_default", bits=12),
+    },
+    "serving.ModelConfig": {
+        "base_path": Sense(rb".*/.*", required=True),
+        "model_platform": Sense(telling=rb"tensorflow", bits=12),
+    },
     "GraphDebugInfo": {"files": Sense(telling=rb".*\.py", bits=8)},
     "MetaGraphDef.MetaInfoDef": {"tags": Sense(telling=rb"serve|train", bits=8)},
 }
 
 _SERVICES = {
-    "tensorflow.MasterService": "CloseSession CreateSession RunStep",
-    "tensorflow.WorkerService": """CleanupGraph CreateWorkerSession DeleteWorkerSession GetStatus
-        RecvTensor RegisterGraph RunGraph""",
-    "tensorflow.eager.EagerService": "CreateContext Enqueue RunComponentFunction StreamingEnqueue",
+    "tensorflow.CoordinationService": """Barrier CancelBarrier DeleteKeyValue GetAliveTasks
+        GetKeyValue GetKeyValueDir GetTaskState Heartbeat IncrementKeyValue InsertKeyValue
+        PollForError RegisterTask ReportErrorToService ReportErrorToTask ResetTask ShutdownTask
+        TryGetKeyValue WaitForAllTasks WatchJobState""",
+    "tensorflow.MasterService": """CloseSession CreateSession ExtendSession ListDevices MakeCallable
+        PartialRunSetup ReleaseCallable Reset RunCallable RunStep""",
+    "tensorflow.WorkerService": """CleanupAll CleanupGraph CompleteGroup CompleteInstance
+        CreateWorkerSession DeleteWorkerSession DeregisterGraph GetStatus GetStepSequence Logging
+        MarkRecvFinished RecvBuf RecvTensor RegisterGraph RunGraph Tracing""",
+    "tensorflow.eager.EagerService": """CloseContext CreateContext Enqueue KeepAlive
+        RunComponentFunction StreamingEnqueue UpdateContext WaitQueueDone""",
+    "tensorflow.serving.ModelService": "GetModelStatus HandleReloadConfigRequest",
+    "tensorflow.serving.PredictionService": """Classify GetModelMetadata MultiInference Predict
+        Regress""",
+    "tensorflow.serving.SessionService": "SessionRun",
 }
 # The methods whose messages are named after something else.
-_STEMS = {"StreamingEnqueue": "Enqueue"}
+_STEMS = {
+    "StreamingEnqueue": "Enqueue",
+    "HandleReloadConfigRequest": "ReloadConfig",
+    "Classify": "Classification",
+    "Regress": "Regression",
+}
 
 # By path: the full names of the request and the response.
 METHODS = {

@@ -16,6 +16,13 @@ if TYPE_CHECKING:
 BRANCH = r"(then|else|body|cond|branch\d*)/_\d+/"
 _BRANCH = re.compile(BRANCH).match
 _BRANCH_ATTRS = {"then": "then_branch", "else": "else_branch", "body": "body", "cond": "cond"}
+_ROLES = {
+    "then_branch": "the true branch of",
+    "else_branch": "the false branch of",
+    "body": "the body of",
+    "cond": "the condition of",
+    "branches": "branch {} of",
+}
 
 _NODE_PATHS = [
     "name",
@@ -80,6 +87,18 @@ class Graph:
                 if called:
                     calls[function][name] = called
         return calls
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        """For each function that is called, how it is: "the true branch of cond"."""
+        roles: dict[str, str] = {}
+        for function, calls in self.calls.items():
+            for name, called in calls.items():
+                for attr, callees in called.items():
+                    for number, callee in enumerate(callees):
+                        role = _ROLES.get(attr, "called by").format(number)
+                        roles.setdefault(callee, f"{role} {name}" + f"@{function}" * bool(function))
+        return roles
 
     def starts(self, path: str) -> list[str]:
         """The functions that have a call whose name `path` begins with."""

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from .stacks import Key
     from .tags import Mentions
 
+    # Nodes, best first, each with the evidence for it. Where that is equal, they tie.
+    Ranked = dict[Key, tuple[object, ...]]
+
 
 # What inlining and importing put in front of a name. Nothing else is ever cut from one.
 _CALL = re.compile(
@@ -38,23 +41,35 @@ class Resolver:
         self._distances_from = lru_cache(16)(self._find_distances)
         self._overlap = lru_cache(1024)(self._find_overlap)
 
-    def candidates(self, name: str, function: str | None, mentions: Mentions | None) -> list[Key]:
+    def with_op(self, op: str, mentions: Mentions) -> Ranked:
+        """The nodes that an error may mean where it gives only their op."""
+        return self._ranked(self._by_op.get(op, []), "", None, mentions)
+
+    @cached_property
+    def _by_op(self) -> dict[str, list[Key]]:
+        by_op: dict[str, list[Key]] = {}
+        for function, nodes in self.graph.functions.items():
+            for name, node in nodes.items():
+                by_op.setdefault(node.op, []).append((name, function))
+        return by_op
+
+    def candidates(self, name: str, function: str | None, mentions: Mentions | None) -> Ranked:
         """The nodes that `name` may be. `mentions` is the error that it came from, if any."""
         if len(name) > LONGEST_NAME:
-            return []
+            return {}
         found = self._matches(name, function, mentions)
         if not found and (helper := _HELPER(name)):
             found = self._matches(helper[1] or helper[2], function, mentions)
         return found
 
-    def _matches(self, name: str, function: str | None, mentions: Mentions | None) -> list[Key]:
+    def _matches(self, name: str, function: str | None, mentions: Mentions | None) -> Ranked:
         for cut in [0, *(call.end() + 1 for call in _CALL.finditer(name))]:
             found = self._exact(name[cut:]) or self._followed(name[cut:], function, mentions)
             if function is not None and not cut:
                 found = self._within(found, name, function, loosely=mentions is not None)
             if found:
                 return self._ranked(found, name[:cut], function, mentions)
-        return []
+        return {}
 
     def _find_exact(self, name: str) -> list[Key]:
         """Many stored keys name no node, so they count only where no node has a stack."""
@@ -106,9 +121,9 @@ class Resolver:
         prefix: str,
         function: str | None,
         mentions: Mentions | None,
-    ) -> list[Key]:
-        if len(found) == 1:
-            return found
+    ) -> Ranked:
+        if len(found) < 2:
+            return dict.fromkeys(found, ())
         distances = self._distances(function, mentions)
         overlap = self._overlap(prefix)
         lines = mentions.lines if mentions else set()
@@ -126,7 +141,8 @@ class Resolver:
                 key[1],
             )
 
-        return sorted(found, key=rank)
+        # The last two parts of a rank put the nodes in order, but are no evidence.
+        return {key: by[:-2] for by, key in sorted((rank(key), key) for key in found)}
 
     def _find_overlap(self, prefix: str) -> Counter[str]:
         """For a graph with its calls inlined: how many nodes under `prefix` each function has."""

@@ -7,16 +7,19 @@ never opened, so a model cannot cause anything else to be read.
 from __future__ import annotations
 
 import os
+import re
 from itertools import takewhile
 from tokenize import open as open_source
 
-from .stacks import is_framework
+from .blame import is_framework, within_package
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-_NOT_THE_USERS = ("site-packages", "dist-packages", "node_modules", "__pycache__")
+# A virtual environment beside the source holds other people's code.
+_NOT_THE_USERS = re.compile(r"\..*|python\d[\d.]*t?|node_modules|__pycache__").fullmatch
+_ENVIRONMENTS = ("pyvenv.cfg", "conda-meta")
 
 
 def _parts(path: str) -> list[str]:
@@ -39,7 +42,8 @@ class Sources:
             wanted.setdefault(_parts(path)[-1], []).append(path)
         offers: dict[str, list[tuple[int, bool, str]]] = {}
         for parent, folders, names in os.walk(root):
-            folders[:] = [name for name in folders if name[0] != "." and name not in _NOT_THE_USERS]
+            is_environment = any(name in _ENVIRONMENTS for name in names + folders)
+            folders[:] = [name for name in folders if not (is_environment or _NOT_THE_USERS(name))]
             for name in wanted.keys() & names:
                 local = os.path.join(parent, name)
                 if os.path.isfile(local) and os.path.realpath(local).startswith(
@@ -55,6 +59,9 @@ class Sources:
                 self._files[path] = found[0][2]
         self._lines: dict[str, list[str]] = {}
 
+    def __contains__(self, path: object) -> bool:
+        return path in self._files
+
     def line(self, path: str, number: int) -> str | None:
         """The text of one line, stripped, if the folder has it."""
         if path not in self._files:
@@ -69,14 +76,20 @@ class Sources:
         return lines[number - 1].strip() if 1 <= number <= len(lines) else None
 
 
+def _enough(path: str) -> int:
+    """How many parts must match. Packages are full of names like model.py."""
+    if inside := within_package(path):
+        return min(len(_parts(inside)), 3)
+    return 3 if is_framework(path) else 1
+
+
 def _offer(
     local: str, root: str, paths: list[str], offers: dict[str, list[tuple[int, bool, str]]]
 ) -> None:
     """Offer a local file to those of the same name that it matches best."""
     parts, inside = _parts(local), len(_parts(os.path.relpath(local, root)))
     shared = {path: _shared_suffix(parts, _parts(path)) for path in paths}
-    # Packages are full of names like model.py, so there the name alone is not a match.
-    shared = {path: size for path, size in shared.items() if size > 2 or not is_framework(path)}
+    shared = {path: size for path, size in shared.items() if size >= _enough(path)}
     best = max(shared.values(), default=0)
     for path, size in shared.items():
         if size == best:

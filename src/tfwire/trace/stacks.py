@@ -2,27 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 
 from ..tf.debug_info import GraphDebugInfo
+from .blame import is_framework
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container
     from typing import TypeAlias
 
     Key: TypeAlias = tuple[str, str]  # A node's name, and its function's or "".
-
-
-_FRAMEWORK = re.compile(
-    r"""(?:^|/)(?:site|dist)-packages/
-    | (?:^|/)tensorflow(?:_core|_estimator)?/(?:python|core)/
-    | (?:^|/)(?:tf_)?keras/src/
-    | /lib(?:64)?/python\d[\d.]*t?/ | /python\d*/lib/ | ^<frozen\ # The standard library.
-    | (?:^|/)__autograph_generated_file | /(?:te?mp|T)/tmp\w{8}\.py$  # AutoGraph, new and old.
-    """,
-    re.X | re.I,
-).search
 
 
 @dataclass(slots=True, frozen=True)
@@ -33,11 +23,6 @@ class Frame:
     line: int
     func: str = ""
     framework: bool = False
-
-
-def is_framework(path: str) -> bool:
-    """Whether a file is TensorFlow's, Keras's, AutoGraph's, Python's or an installed package's."""
-    return _FRAMEWORK(path.replace("\\", "/")) is not None
 
 
 class Stacks:
@@ -55,6 +40,11 @@ class Stacks:
         for key, trace in [*shared, *info.traces.items()]:
             node, _, function = key.partition("@")
             self.by_node.setdefault(node, {})[function] = trace
+
+    def claim(self, paths: Container[str]) -> None:
+        """Count the files in `paths` as the user's."""
+        self._is_framework = [is_framework(path) and path not in paths for path in self.files]
+        self._built.clear()
 
     def get(self, key: Key) -> tuple[Frame, ...]:
         """The frames of a node, outermost first. Empty if it has none."""

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from ..errors import nearest, printable, quote
 from ..tf.debug_info import GraphDebugInfo
+from .blame import cause, keras_layer, telling
 from .fusion import fused_into
 from .graph import Graph, stem
 from .resolve import LONGEST_NAME, Resolver
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
     from .._core.schema.message import Message
+    from .resolve import Ranked
+    from .sources import Sources
     from .stacks import Key
 
 
@@ -41,6 +44,7 @@ class Trace:
 
     `relation` is "named" for the node itself, "origin" for what it was before optimisation, and
     "fused" for an op likely fused into it. `candidate` counts the meanings of `name` from 1.
+    `tie` is empty unless another candidate is as likely. Then it says what sets this one apart.
     """
 
     name: str
@@ -50,11 +54,23 @@ class Trace:
     relation: str
     candidate: int
     frames: tuple[Frame, ...]
+    tie: str = ""
+    traced: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
 
     @property
     def location(self) -> Frame | None:
-        """The innermost frame of the user's own code, if the stack has one."""
-        return next((frame for frame in reversed(self.frames) if not frame.framework), None)
+        """The line of the user's own code that made the node, if there is one."""
+        return cause(self.frames, bool(self.function), self.traced)
+
+    @property
+    def innermost(self) -> Frame:
+        """The innermost frame that says something, whoever's code it is."""
+        return telling(self.frames) or self.frames[-1]
+
+    @property
+    def layer(self) -> str | None:
+        """The name of the Keras layer that made the node."""
+        return keras_layer(self.node, self.frames)
 
     def to_json(self) -> dict[str, Any]:
         """Plain data, as `tfwire trace --json` prints it."""
@@ -68,6 +84,9 @@ class Trace:
             "op": self.op,
             "relation": self.relation,
             "candidate": self.candidate,
+            "innermost": {"file": self.innermost.file, "line": self.innermost.line},
+            "layer": self.layer,
+            "tie": self.tie or None,
         }
 
 
@@ -100,6 +119,12 @@ class Tracer:
         self._graph = Graph(graphs)
         self._stacks = Stacks(info)
         self._resolver = Resolver(self._graph, self._stacks)
+        functions = {*self._graph.functions}.union(*self._stacks.by_node.values())
+        self._traced = frozenset(stem(f).removeprefix("__inference_") for f in functions if f)
+
+    def claim(self, sources: Sources) -> None:
+        """From now on, count each file that `sources` found as the user's, installed or not."""
+        self._stacks.claim(sources)
 
     @property
     def files(self) -> list[str]:
@@ -126,12 +151,18 @@ class Tracer:
         mentions = parse_error(text)
         found: dict[Key, Trace] = {}
         asked: dict[tuple[str, str | None], tuple[str, str | None]] = {}
+        for op in mentions.ops:
+            for each in self._of(None, self._resolver.with_op(op, mentions), False):
+                found.setdefault((each.node, each.function), each)
         for name, function in mentions.nodes or self._callers(mentions.stems):
             # Functions that differ only in their numbers give the same candidates.
             asked.setdefault((name, function and stem(function)), (name, function))
         for name, function in asked.values():
             for each in self._traces(_node_of(name), function, mentions):
                 found.setdefault((each.node, each.function), each)
+        if not found and not mentions.nodes and mentions.ops:
+            op = quote(next(iter(mentions.ops)))
+            raise TraceError(f"the error names only the op {op}, and no node with a stack has it")
         if not found and not mentions.nodes:
             only = f"only {quote(next(iter(mentions.entries)))} and " if mentions.entries else ""
             raise TraceError(
@@ -152,17 +183,23 @@ class Tracer:
         for key in nodes or sorted(keys, key=lambda key: key[::-1]):
             origins = self._resolver.recorded(key)
             if not origins and not key[1] and nodes and (inlined or "/" in key[0]):
-                best = self._resolver.candidates(key[0], None, None)[:1]
+                best = list(self._resolver.candidates(key[0], None, None))[:1]
                 origins = [each for found in best for each in self._resolver.recorded(found)]
             for origin in origins:
                 yield self._trace(key[0], origin, "named" if origin == key else "origin", 1)
 
     def _traces(self, name: str, function: str | None, mentions: Mentions | None) -> list[Trace]:
-        found: dict[Key, Trace] = {}
         asked = self._graph.node((name, function or ""))
         is_fused = asked is not None and "Fused" in asked.op and asked.op[0] == "_"
-        for number, key in enumerate(self._resolver.candidates(name, function, mentions), 1):
-            origins = self._resolver.recorded(key)
+        return self._of(name, self._resolver.candidates(name, function, mentions), is_fused)
+
+    def _of(self, asked: str | None, candidates: Ranked, is_fused: bool) -> list[Trace]:
+        found: dict[Key, Trace] = {}
+        level = []  # The first stack of each candidate that is as likely as the best.
+        best = next(iter(candidates.values()), None)
+        for number, (key, evidence) in enumerate(candidates.items(), 1):
+            name, origins = asked or key[0], self._resolver.recorded(key)
+            level += origins[:1] * (evidence == best)
             for origin in origins:
                 relation = "named" if origin == key else "origin"
                 found.setdefault(origin, self._trace(name, origin, relation, number))
@@ -170,6 +207,11 @@ class Tracer:
                 for fused in fused_into(origin, self._graph, self._stacks, is_fused=is_fused):
                     for each in self._resolver.recorded(fused):
                         found.setdefault(each, self._trace(name, each, "fused", number))
+        # One function that was traced twice is no tie.
+        if len({(found[key].location, found[key].innermost) for key in level}) > 1:
+            for key in level:
+                role = self._graph.roles.get(key[1], f"in {key[1] or 'the top level'}")
+                found[key] = replace(found[key], tie=role)
         return list(found.values())
 
     def _trace(self, name: str, key: Key, relation: str, candidate: int) -> Trace:
@@ -182,6 +224,7 @@ class Tracer:
             relation=relation,
             candidate=candidate,
             frames=self._stacks.get(key),
+            traced=self._traced,
         )
 
     def _callers(self, stems: frozenset[str]) -> list[tuple[str, str | None]]:

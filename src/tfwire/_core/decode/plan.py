@@ -64,7 +64,7 @@ class Plan:
         if field.singular or row.op in (loop.SKIP, loop.RUN):
             return row
         run = next(filter(None, (run_for(tag, row) for run_for in _DIRECT_PATHS)), None)
-        if self.only is None and unread.can_wait(row, run):
+        if (self.only is None or self.only[field.name] is None) and unread.can_wait(row, run):
             run = unread.run_for(tag, row, self, run)
         return Row(loop.RUN, field, run) if run else row
 

@@ -14,7 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..schema.descriptor import Unread
+    from ..schema.descriptor import Field, Unread
+    from ..schema.message import Message
     from .loop import Passed, Row, Run
     from .plan import Plan
 
@@ -79,3 +80,13 @@ def run_for(tag: int, row: Row, plan: Plan, build_run: Run | None) -> Run:
 
     field.build = build
     return run
+
+
+def packed_payload(m: Message, field: Field) -> memoryview | None:
+    """The numbers of a list as they were packed, if it is unread and they are in one block."""
+    unread = None if field.attribute in m.__dict__ else m.__dict__.get(field.unread)
+    if unread is None:
+        return None
+    b, p, end = (unread, 0, len(unread)) if isinstance(unread, bytes) else unread
+    start, stop = decode_span(b, p + 1, end)
+    return memoryview(b)[start:stop] if stop == end else None

@@ -27,18 +27,25 @@ else:
 
 
 def field(
-    number: int, type_: FieldType, *, oneof: str | None = None, optional: bool = False
+    number: int,
+    type_: FieldType,
+    *,
+    oneof: str | None = None,
+    optional: bool = False,
+    json_name: str = "",
 ) -> Any:
     """Declare a single value of a kind, an IntEnum, a message class, or `lambda: LaterClass`.
 
     A message, a member of a `oneof` and an `optional` field are None until set.
     """
-    return Field(number, type_, oneof=oneof, optional=optional)
+    return Field(number, type_, oneof=oneof, optional=optional, json_name=json_name)
 
 
-def repeated(number: int, type_: FieldType, *, packed: bool | None = None) -> Any:
+def repeated(
+    number: int, type_: FieldType, *, packed: bool | None = None, json_name: str = ""
+) -> Any:
     """Declare a list. Numbers are written packed in proto3, unless `packed` says otherwise."""
-    return Field(number, type_, repeated=True, packed=packed)
+    return Field(number, type_, repeated=True, packed=packed, json_name=json_name)
 
 
 def mapping(number: int, key: Kind, value: FieldType) -> Any:

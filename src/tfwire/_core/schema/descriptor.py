@@ -14,7 +14,7 @@ from .registry import DECLARED, Registry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Iterator
     from typing import Any, TypeAlias, TypeVar
 
     from .message import Message
@@ -30,6 +30,7 @@ UNKNOWN = "unknown_fields"
 UNREAD_UNKNOWN = intern(UNKNOWN + UNREAD)
 
 _MOST_SHAPES = 512
+_BUILT_AT_ONCE = 1 << 16
 
 
 def schema_table(build: F) -> F:
@@ -77,6 +78,7 @@ class Field:
         oneof: str | None = None,
         optional: bool = False,
         packed: bool | None = None,
+        json_name: str = "",
     ) -> None:
         if not 1 <= number <= wire.MAX_FIELD_NUMBER or 19000 <= number <= 19999:
             raise ValueError(f"{number} is not a field number that protobuf allows")
@@ -84,6 +86,8 @@ class Field:
         self.unread = ""  # The key under which an instance holds this field's checked bytes.
         self.build: Callable[[Unread], Any]  # Turns them into a value. The decoder supplies it.
         self.number = number
+        if json_name:
+            self.json_name = json_name
         self.repeated = repeated
         self.key = key
         self.oneof = oneof
@@ -137,6 +141,20 @@ class Field:
         if self.attribute in held:
             return held[self.attribute]
         return self.default() if unread is None else self.build(unread)
+
+    def elements(self, held: dict[str, Any]) -> Iterator[Any]:
+        """The same for a list, one element at a time, so that they are never all built at once."""
+        unread = held.get(self.unread)
+        if self.attribute in held or not isinstance(unread, tuple):
+            yield from self.peek(held)
+            return
+        b, start, end = unread
+        while start < end:
+            stop, far = start, min(end, start + _BUILT_AT_ONCE)
+            while stop < far:
+                stop = wire.decode_span(b, stop + 1, end)[1]
+            yield from self.build((b, start, stop))
+            start = stop
 
     @cached_property
     def message(self) -> type[Message] | None:

@@ -46,5 +46,5 @@ TABLE = [
     Form("escaped", "strings.read_escaped"),
     Form("base64", "strings.read_base64", telling=False),
 ]
-FORMS = ("binary", "gzip", *(form.name for form in TABLE), "text", "json")
+FORMS = ("binary", "gzip", "zlib", *(form.name for form in TABLE), "text", "json")
 LINES = ("join", "split")

@@ -1,0 +1,119 @@
+"""Going through a message and all that is inside it."""
+
+from __future__ import annotations
+
+from ..errors import EncodeError, quote
+from .schema.descriptor import Descriptor, Field, Shapes, describe, schema_table
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from .schema.message import Message
+
+_STEP = r"""\.?(\w+)(?:\[\s*(-?\d{1,20}|True|False|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')\s*\])?"""
+
+
+@schema_table
+def _present(cls: type[Message]) -> Shapes:
+    return Shapes(describe(cls), lambda found: [field for field, _ in found if field])
+
+
+def list_fields(m: Message) -> list[tuple[Field, Any]]:
+    """Each field of `m` that is set, with its value, in number order."""
+    found = []
+    for field in _present(type(m))[tuple(m.__dict__)]:
+        value = getattr(m, field.attribute)
+        if (value is not None) if field.has_presence else field.is_set(value):
+            found.append((field, value))
+    return found
+
+
+@schema_table
+def _fields_toward(descriptor: Descriptor, types: tuple[type[Message], ...]) -> list[Field]:
+    """The fields that can hold one of `types` at some depth, or with none given, any message."""
+
+    def leads_there(cls: type[Message]) -> bool:
+        queue, seen = [cls], {cls}
+        for each in queue:
+            if not types or issubclass(each, types):
+                return True
+            inner = {field.message for field in describe(each).fields if field.message} - seen
+            seen |= inner
+            queue += inner
+        return False
+
+    return [field for field in descriptor.fields if field.message and leads_there(field.message)]
+
+
+def walk(m: Message, *types: type[Message], keep: bool = True) -> Iterator[tuple[str, Any]]:
+    """`(path, message)` for `m` and every message inside it, outer before inner.
+
+    The path of `m` is "", and others read as in errors: `node[3].attr['value']`. Given `types`,
+    only those are yielded, and nothing else is built. Without `keep`, what was unread stays so:
+    that takes little memory, but a change to what is yielded may be lost.
+    """
+    if not types or isinstance(m, types):
+        yield "", m
+    trail = {id(m): _children(m, "", types, keep)}
+    while trail:
+        for path, child in trail[next(reversed(trail))]:
+            if id(child) in trail:
+                raise EncodeError("the message contains itself", path)
+            if not types or isinstance(child, types):
+                yield path, child
+            trail[id(child)] = _children(child, path + ".", types, keep)
+            break
+        else:
+            trail.popitem()
+
+
+def _children(
+    m: Message, prefix: str, types: tuple[type[Message], ...], keep: bool
+) -> Iterator[tuple[str, Message]]:
+    held = m.__dict__
+    for field in _fields_toward(describe(m), types):
+        if field.singular:
+            if (child := held.get(field.attribute)) is not None:
+                yield prefix + field.name, child
+        elif field.attribute in held or field.unread in held:
+            if keep or field.key:
+                items = field.items_in(getattr(m, field.attribute) if keep else field.peek(held))
+            else:
+                items = enumerate(field.elements(held))
+            for key, child in items:
+                yield f"{prefix}{field.name}[{key!r}]", child
+
+
+def message_at(m: Message, path: str) -> Message:
+    """The message at a path such as `node[3].attr["value"]`.
+
+    Raises ValueError if the type has no such path, and LookupError if this message lacks it.
+    """
+    import re
+    from ast import literal_eval
+
+    at, path = 0, path.strip()
+    while at < len(path):
+        step = re.compile(_STEP).match(path, at)
+        if not step or (at > 0) != (path[at] == "."):
+            raise ValueError(f"expected a path such as node[3].attr['value'], got {quote(path)}")
+        field, at = describe(m).field(step[1]), step.end()
+        if not field.message:
+            raise ValueError(f"{field.name} does not hold a message")
+        if field.singular == bool(step[2]):
+            wanted = "no subscript" if field.singular else "a key" if field.key else "an index"
+            raise ValueError(f"{field.name} takes {wanted}")
+        value = getattr(m, field.attribute)
+        try:
+            m = value if field.singular else value[literal_eval(step[2])]
+        except (SyntaxError, TypeError):
+            raise ValueError(f"{quote(step[2])} is no subscript for {field.name}") from None
+        except LookupError:
+            there = f"its keys are {', '.join(map(quote, list(value)[:8]))}" if field.key else ""
+            there = there if value and field.key else f"it has {len(value)}"
+            raise LookupError(f"there is no {path[:at]}; {there}") from None
+        if m is None:
+            raise LookupError(f"{path[:at]} is not set")
+    return m

@@ -1,0 +1,97 @@
+"""`tfwire tensors`."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import nullcontext
+from typing import TYPE_CHECKING
+
+from .._core.schema.registry import built_in
+from ..capture import Capture
+from ..errors import DecodeError, count, quote, suggest
+from .arguments import add_file, add_flag, add_reading
+from .destination import replacing
+from .inputs import opened
+from .output import UsageError, flush_if_live, note, write
+
+if TYPE_CHECKING:
+    from ..tensor import Named
+
+SUMMARY = "list the tensors in any message, print some whole, or save them as .npz"
+EXAMPLES = [
+    "tfwire tensors frozen.pb",
+    "tfwire tensors response.bin scores",
+    "tfwire tensors frozen.pb -o weights.npz",
+]
+
+_MOST_SUGGESTED_FROM = 100_000
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_file(parser)
+    text = "print the tensors of this name or path whole; all are listed if left out"
+    parser.add_argument("more", metavar="NAME", nargs="*", help=text)
+    add_reading(parser)
+    add_flag(parser, "--json", "print JSON, with every value")
+    parser.add_argument("-o", "--output", metavar="OUT.npz", help="write NumPy's .npz here instead")
+
+
+def run(args: Namespace) -> int:
+    from ..tensor import showing, write_npz
+    from ..tensor.dtypes import DTYPES
+
+    if args.output and args.json:
+        raise UsageError("-o writes .npz, so it does not go with --json")
+    if args.output == "-" and sys.stdout.isatty():
+        raise UsageError("an .npz would garble the terminal; name a file")
+    with opened(args, is_quiet=bool(args.output)) as capture:
+        chosen = _chosen(capture, args.more)
+        if args.output:
+            with (
+                nullcontext(sys.stdout.buffer)
+                if args.output == "-"
+                else replacing(args.output) as to
+            ):
+                names = write_npz(to, _with_values(chosen, set(DTYPES)))
+            note(f"wrote {count(len(names), 'tensor')}")
+        elif args.json:
+            first = next(chosen, None)  # Bad input is refused before a bracket is printed.
+            for piece in showing.as_json(
+                each for part in ([first] if first else [], chosen) for each in part
+            ):
+                write(piece)
+        else:
+            is_empty = True
+            for each in chosen:
+                for piece in showing.whole(each) if args.more else [showing.summary(each)]:
+                    write(piece)
+                flush_if_live(capture)
+                is_empty = False
+            if is_empty:
+                note("there is no tensor in it")
+    return 0
+
+
+def _chosen(capture: Capture, names: list[str]) -> Iterator[Named]:
+    from ..tensor import find
+
+    missing, others = dict.fromkeys(names), set[str]()
+    for cls, payload in capture.typed_payloads():
+        for each in find(capture.decode(built_in(cls), payload)):
+            if not names or each.name in names or each.path in names:
+                missing = {name: None for name in missing if name not in (each.name, each.path)}
+                yield each
+            elif len(others) < _MOST_SUGGESTED_FROM:
+                others.add(each.name)
+    for name in missing:
+        raise DecodeError(f"no tensor is called {quote(name)}{suggest(name, sorted(others))}")
+
+
+def _with_values(tensors: Iterator[Named], dtypes: set[int]) -> Iterator[Named]:
+    for each in tensors:
+        if each.tensor.dtype in dtypes:
+            yield each
+        else:
+            note(f"left out {quote(each.name)}, which holds no numbers or strings")

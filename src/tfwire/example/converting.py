@@ -1,0 +1,74 @@
+"""An Example to and from `{name: list}`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any
+
+from .._core.schema.kinds import FLOAT, INT64
+from ..errors import EncodeError, quote
+from ..tf.example import BytesList, Example, Feature, Features, FloatList, Int64List
+
+
+def values_of(feature: Feature) -> list[Any]:
+    """A new list of a feature's values. One of no kind has none."""
+    for held in (feature.int64_list, feature.float_list, feature.bytes_list):
+        if held is not None:
+            return list(held.value)
+    return []
+
+
+def to_dict(m: Example) -> dict[str, list[Any]]:
+    """Each feature's values by its name: ints, floats or bytes."""
+    if not hasattr(m, "features"):
+        raise TypeError(f"expected an Example, got {quote(m)}")
+    features = m.features.feature if m.features else {}
+    return {name: values_of(feature) for name, feature in features.items()}
+
+
+def from_dict(features: Mapping[str, Any]) -> Example:
+    """An Example of single values, lists or arrays. Raises EncodeError.
+
+    Strings become bytes, and bools ints. One float makes a list one of floats. An empty list has no
+    kind, unless it is an array, and TensorFlow parses such a feature as missing.
+    """
+    made = {}
+    for name, values in features.items():
+        try:
+            if not isinstance(name, str):
+                raise EncodeError("a feature's name is a str")
+            made[name] = _feature(values)
+        except EncodeError as error:
+            error.prepend(f"[{quote(name)}]")
+            raise
+    return Example(features=Features(feature=made))
+
+
+def _feature(values: Any) -> Feature:
+    sort = getattr(getattr(values, "dtype", None), "kind", "")
+    if hasattr(values, "tolist") and not isinstance(values, memoryview):
+        values = values.tolist()
+    values = list(values) if isinstance(values, (list, tuple, range)) else [values]
+    if set(map(type, values)) - {int, float, bytes, str}:
+        values = [each.item() if getattr(each, "ndim", 1) == 0 else each for each in values]
+    types = set(map(type, values)) or {
+        {"f": float, "S": bytes, "U": str, "O": bytes}.get(sort, int)
+    }
+    if not (values or sort):
+        return Feature()
+    if all(issubclass(each, (str, bytes, bytearray, memoryview)) for each in types):
+        raw = [each.encode() if isinstance(each, str) else bytes(each) for each in values]
+        return Feature(bytes_list=BytesList(value=raw))
+    if all(issubclass(each, Integral) for each in types):
+        numbers = list(map(int, values))
+        for extreme in (min(numbers, default=0), max(numbers, default=0)):
+            INT64.check(extreme)
+        return Feature(int64_list=Int64List(value=numbers))
+    if not all(issubclass(each, Real) for each in types):
+        raise EncodeError("expected a flat list of numbers, or one of strings")
+    if types != {float} or FLOAT.encode_packed(values) is None:
+        for each in values:
+            if FLOAT.decode(FLOAT.encode(each)) != each and isinstance(each, int):
+                raise EncodeError(f"{quote(each)} would be rounded in a list of floats")
+    return Feature(float_list=FloatList(value=list(map(float, values))))

@@ -1,0 +1,52 @@
+"""The absolute paths in a message's own strings: vocabulary files, checkpoints and the like."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from .._core.schema.descriptor import Descriptor
+from ..wire import LEN, decode_span, decode_tag, skip_field
+
+_PART = rb"[\w.@+~\x80-\xff-]+"
+_PATH = re.compile(
+    rb"(?:(?<![\w./:)>\]}*-])/(?!dev/|tensorflow\.)"
+    + _PART
+    + rb"/|\b(?:gs|s3|hdfs|file)://(?=[\w/])|\b[A-Za-z]:\\)"
+    rb"""[^\x00-\x1f"',;|]*"""
+)
+# Most slashes are inside nodes' names. A path's follows no word, but for its own length.
+_MAY_HOLD_ONE = re.compile(
+    rb"""/(?:(?<![\w.>)-]/)|(?<=[\n\x12\x1a"B]./))""" + _PART + rb"/|://|:\\", re.S
+).search
+_LARGEST_SEARCHED = 1 << 16  # Weights are not searched, and need not even be in memory.
+
+
+def absolute_paths(descriptor: Descriptor, data: bytes) -> list[str]:
+    """Those in `data`, sorted, less those of its debug info. Damage hides what follows it."""
+    found = set()
+    try:
+        for path in _paths(descriptor, data, 0, len(data)):
+            found.add(path.decode("utf-8", "replace").rstrip())
+    except (ValueError, RecursionError):
+        pass
+    return sorted(found)
+
+
+def _paths(descriptor: Descriptor, b: bytes, p: int, end: int) -> Iterator[bytes]:
+    is_text = descriptor.name != "TensorProto" or b[p : p + 2] == b"\x08\x07"
+    while p < end:
+        start = p
+        number, wire_type, p = (b[p] >> 3, b[p] & 7, p + 1) if b[p] < 128 else decode_tag(b, p, end)
+        if wire_type != LEN:
+            p = skip_field(b, start, end)
+            continue
+        q, p = decode_span(b, p, end)
+        field = descriptor.by_number.get(number)
+        if field is None or (p - q <= _LARGEST_SEARCHED and not _MAY_HOLD_ONE(b, start, p)):
+            continue
+        if inner := field.inner:
+            if inner.name != "GraphDebugInfo":
+                yield from _paths(inner, b, q, p)
+        elif field.kind.wire_type == LEN and is_text and p - q <= _LARGEST_SEARCHED:
+            yield from _PATH.findall(b[q:p])

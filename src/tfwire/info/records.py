@@ -1,0 +1,75 @@
+"""What a whole stream of Examples, SequenceExamples or Events holds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from .._core.reflect import which_oneof
+from ..example.converting import values_of
+
+_KINDS = {int: "int64", float: "float", bytes: "bytes"}
+
+
+class _Lengths:
+    """By name: the kinds that it has had, its shortest and longest, and in how many records."""
+
+    def __init__(self) -> None:
+        self.found: dict[str, list[Any]] = {}
+
+    def add(self, name: str, kinds: Iterable[str], length: int) -> None:
+        seen = self.found.get(name) or self.found.setdefault(name, [set(), length, length, 0])
+        seen[0].update(kinds)
+        if not seen[1] <= length <= seen[2]:
+            seen[1:3] = min(seen[1], length), max(seen[2], length)
+        seen[3] += 1
+
+    def add_features(self, features: Any) -> None:
+        for name, feature in features.feature.items() if features else ():
+            self.add(name, _kinds([feature]), len(values_of(feature)))
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            name: {"kind": " or ".join(sorted(kinds)) or None, "lengths": [low, high], "records": n}
+            for name, (kinds, low, high, n) in sorted(self.found.items())
+        }
+
+
+def _kinds(features: Iterable[Any]) -> set[str]:
+    return {kind.removesuffix("_list") for each in features if (kind := which_oneof(each, "kind"))}
+
+
+def of_examples(examples: Iterable[dict[str, list[Any]]]) -> dict[str, Any]:
+    lengths = _Lengths()
+    for example in examples:
+        for name, values in example.items():
+            lengths.add(name, (_KINDS[type(values[0])],) if values else (), len(values))
+    return {"features": lengths.facts()}
+
+
+def of_sequences(messages: Iterable[Any]) -> dict[str, Any]:
+    context, steps = _Lengths(), _Lengths()
+    for m in messages:
+        context.add_features(m.context)
+        for name, each in m.feature_lists.feature_list.items() if m.feature_lists else ():
+            steps.add(name, _kinds(each.feature), len(each.feature))
+    return {"features": context.facts(), "feature_lists": steps.facts()}
+
+
+def of_events(messages: Iterable[Any]) -> dict[str, Any]:
+    steps = _Lengths()
+    for event in messages:
+        for value in event.summary.value if event.summary else ():
+            plugin = value.metadata and value.metadata.plugin_data
+            kind = (plugin and plugin.plugin_name) or which_oneof(value, "value")
+            steps.add(
+                value.tag or value.node_name,
+                [kind] if kind and kind != "tensor" else [],
+                event.step,
+            )
+    return {
+        "tags": {
+            tag: {"kind": about["kind"], "steps": about["lengths"], "values": about["records"]}
+            for tag, about in steps.facts().items()
+        }
+    }

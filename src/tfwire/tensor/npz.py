@@ -1,0 +1,68 @@
+"""Writing tensors as NumPy's .npz, with no NumPy: a zip of .npy files of version 1.0."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO
+
+from ..errors import printable, quote
+from .dtypes import STRING
+from .search import Named
+from .values import MAX_FILL, Values
+
+_BLOCK = 1 << 16
+
+
+def write_npz(stream: BinaryIO, tensors: Iterable[Named]) -> list[str]:
+    """Write each tensor under its name, and return the names used. Raises ValueError.
+
+    A name that recurs gets `#2` and so on. Dtypes are those of `to_numpy`, but strings have a fixed
+    width, so that loading needs no pickle.
+    """
+    import zipfile
+
+    used: dict[str, int] = {}
+    with zipfile.ZipFile(stream, "w") as archive:
+        for named in tensors:
+            # A name is data, and must not lead out of the folder if the archive is unpacked.
+            parts = printable(named.name)[:4096].replace("\\", "_").split("/")
+            name = stem = "/".join("_" if part in ("", ".", "..") else part for part in parts)
+            while name in used:
+                used[stem] += 1
+                name = f"{stem}#{used[stem]}"
+            used[name] = 1
+            try:
+                with archive.open(name + ".npy", "w", force_zip64=True) as file:
+                    for piece in _npy(Values(named.tensor)):
+                        file.write(piece)
+            except ValueError as error:
+                raise ValueError(f"the tensor {quote(named.name)}: {error}") from None
+    return list(used)
+
+
+def _npy(values: Values) -> Iterator[bytes]:
+    dtype = values.dtype
+    values.check_fill(MAX_FILL)
+    width = max(map(len, values.held), default=0) or 1 if dtype is STRING else 0
+    if width:
+        if any(each.endswith(b"\0") for each in values.held):
+            raise ValueError("a string of it ends in a zero byte, which NumPy would drop")
+        if width * values.size - sum(map(len, values.held)) > 8 * MAX_FILL:
+            raise ValueError("its strings would take too much room at one width")
+    about = {"descr": f"|S{width}" if width else "<" + dtype.numpy, "fortran_order": False}
+    header = repr(about | {"shape": tuple(values.shape)})
+    header += " " * (-(len(header) + 11) % 64) + "\n"
+    yield b"\x93NUMPY\1\0" + len(header).to_bytes(2, "little") + header.encode()
+    if width:
+        for block in values.blocks(values.size):
+            yield from (each.ljust(width, b"\0") for each in block)
+    elif dtype.is_converted:
+        code = "f" if dtype.numpy == "f4" else dtype.code
+        yield from (
+            struct.pack(f"<{len(each)}{code}", *each) for each in values.blocks(values.size)
+        )
+    else:
+        yield values.held
+        for at in range(values.given, values.size, _BLOCK):
+            yield values.last * min(_BLOCK, values.size - at)

@@ -1,0 +1,43 @@
+"""Finding the tensors in a message, and naming them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .._core.schema.message import Message
+from .._core.schema.registry import built_in
+from .._core.walking import walk
+from ..tf.graph import NodeDef, TensorProto
+
+_KEY = re.compile(r"""\[('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\]$""").search
+
+
+class Named(NamedTuple):
+    """A tensor, with its `name` and its `path` in the message."""
+
+    name: str
+    path: str
+    tensor: TensorProto
+
+
+def find(m: Message) -> Iterator[Named]:
+    """Every tensor in `m`. A Const is named by its node, a map's value by its key, any other by its
+    path. They are for reading: to change one, use `walk`.
+    """
+    if built_in(type(m)) is not type(m):
+        raise TypeError("tensors are found in tfwire's own classes, and not in a loaded schema's")
+    const = "", ""
+    for path, each in walk(m, NodeDef, TensorProto, keep=False):
+        if isinstance(each, NodeDef):
+            value = f"{path}.attr['value'].tensor".removeprefix(".")
+            const = (value, each.name) if each.op in ("Const", "HostConst") else ("", "")
+        elif path and path == const[0]:
+            yield Named(const[1], path, each)
+        elif key := _KEY(path):
+            from ast import literal_eval
+
+            yield Named(literal_eval(key[1]), path, each)
+        else:
+            yield Named(path or "tensor", path, each)

@@ -1,0 +1,60 @@
+import pytest
+
+from tests.support import DATA, assert_same_values, framed, google, read, run, table
+from tfwire import decode, describe
+from tfwire.capture import Capture, read_frames
+from tfwire.capture.crc32c import crc32c
+
+STREAMS = [row for row in table("STREAMS.tsv") if not row["path"].endswith(".config")]
+RECORDS = [row for row in STREAMS if row["framing"] == "tfrecord"]
+EXAMPLES = read("records/examples.tfrecord")
+
+
+@pytest.mark.parametrize("row", STREAMS, ids=lambda row: row["path"])
+def test_streams_have_googles_values(row):
+    with open(DATA / row["path"], "rb") as file, Capture(file, row["type"]) as capture:
+        payloads = list(capture.payloads())
+        assert (capture.framing, len(payloads)) == (row["framing"], int(row["messages"]))
+    for each in payloads:
+        assert_same_values(
+            decode(each.data, capture.message_type), google(row["type"]).FromString(each.data)
+        )
+
+
+@pytest.mark.parametrize("row", RECORDS, ids=lambda row: row["path"])
+def test_records_are_detected_and_written_back(row):
+    with open(DATA / row["path"], "rb") as file, Capture(file) as capture:
+        assert describe(capture.message_type).full_name == row["type"]
+    if not row["path"].endswith((".gz", ".z")):
+        shown = run("decode", DATA / row["path"]).out
+        again = run("encode", "--type", row["type"], "--framing", "tfrecord", stdin=shown)
+        assert again.raw == read(row["path"])
+
+
+@pytest.mark.parametrize("size", [0, 1, 7, 63, 200, 1000, 5000, 70001])
+def test_crc_is_castagnolis(size):
+    data, crc = bytes(i * 31 % 251 for i in range(size)), 0xFFFFFFFF
+    for byte in data:
+        crc ^= byte
+        for _ in range(8):
+            crc = crc >> 1 ^ 0x82F63B78 * (crc & 1)
+    assert crc32c(data) == crc ^ 0xFFFFFFFF
+
+
+@pytest.mark.parametrize("within", [0, 9, 20], ids=["length", "its checksum", "data"])
+def test_damage_is_placed_and_salvaged(within):
+    frames = list(read_frames(EXAMPLES, "tfrecord"))
+    start = len(framed([frame.data for frame in frames[:3]], "tfrecord"))
+    damaged = bytearray(EXAMPLES)
+    damaged[start + within] ^= 1
+    failed = run("decode", stdin=bytes(damaged))
+    assert failed.status == 1 and "record 4" in failed.err and f"offset {start}" in failed.err
+    assert len(run("decode", "--salvage", "--json", stdin=bytes(damaged)).documents) == 3
+
+
+def test_dump_and_compression():
+    assert "int64_list" in run("dump", stdin=EXAMPLES).out
+    for form in ("gzip", "zlib"):
+        written = run("encode", "--framing", "tfrecord", "--compress", form, stdin=EXAMPLES).raw
+        assert len(written) < len(EXAMPLES)
+        assert run("encode", "--framing", "tfrecord", stdin=written).raw == EXAMPLES

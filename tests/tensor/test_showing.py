@@ -1,0 +1,48 @@
+import numpy as np
+
+from tests.support import DATA, run
+from tfwire import encode
+from tfwire.tensor import make
+from tfwire.tf import DataType, PredictRequest
+
+INPUTS = {
+    "x": make([[1.5, float("nan")], [-2.0, 4.0]], DataType.DT_HALF),
+    "words": make([b"a\x1b", b"b"]),
+    "long": make(np.arange(5000, dtype=np.int64)),
+}
+REQUEST = encode(PredictRequest(inputs=INPUTS))
+TYPED = ("--type", "PredictRequest")
+
+
+def test_listing():
+    out = run("tensors", *TYPED, stdin=REQUEST).out
+    (row,) = (line for line in out.splitlines() if line.startswith("x "))
+    assert row.split()[:8] == ["x", "DT_HALF", "[2,", "2]", "-2.0", "to", "4.0,", "1"]
+    assert "\x1b" not in out and "4999" in out
+    assert "2500" in run("tensors", "-", "long", *TYPED, stdin=REQUEST).out
+
+
+def test_npz_is_numpys(tmp_path):
+    assert run("tensors", *TYPED, "-o", tmp_path / "t.npz", stdin=REQUEST).status == 0
+    with np.load(tmp_path / "t.npz") as saved:
+        assert saved["x"].dtype == np.float16 and saved["x"][1].tolist() == [-2, 4]
+        assert saved["words"].tolist() == [b"a\x1b", b"b"] and saved["long"][-1] == 4999
+
+
+def test_decode_comments_on_tensors_and_reads_back():
+    shown = run("decode", *TYPED, stdin=REQUEST).out
+    assert "# DT_HALF [2, 2]" in shown and "1.5, nan" in shown
+    assert run("encode", *TYPED, stdin=shown).raw == REQUEST
+
+
+def test_only_a_terminal_gets_long_values_shortened():
+    for flags in ([], ["--json"]):
+        piped = run("decode", *TYPED, *flags, stdin=REQUEST)
+        shown = run("decode", *TYPED, *flags, stdin=REQUEST, terminal=True)
+        assert len(shown.out) < 5000 < len(piped.out) and "shortened" in shown.err
+        assert run("encode", *TYPED, stdin=shown.out).status == 1
+
+
+def test_a_graphs_tensors_have_their_nodes_names():
+    out = run("tensors", DATA / "graphs/frozen_dense.pb").out
+    assert "DT_FLOAT" in out and "attr[" not in out
