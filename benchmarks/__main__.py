@@ -6,7 +6,9 @@ import json
 import os
 import platform
 import pstats
+import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -14,14 +16,17 @@ from pathlib import Path
 import tfwire
 from tfwire.capture import Capture
 
-from . import chart, features, processes, report, turns, workloads
-from .runtimes import RUNTIMES
+from . import chart, datasets, features, processes, report, turns, workloads
+from .runtimes import RUNTIMES, SCHEMA_VARIABLE
 from .worker import JOBS, Runner
 
-SECTIONS = ["core", "graphs", "weights", "formats", "process", "wide", "features"]
+SECTIONS = ["core", "graphs", "weights", "formats", "data", "process", "wide", "features"]
+USUAL = SECTIONS[:-2]
+GOOGLE = ["tfwire", "upb", "google-pure"]
 BINARY = ["decode", "encode", "read"]
 FORMATS = ["print text", "parse text", "print JSON", "parse JSON"]
 PEERS = ["protobuf", "protobuf-py", "betterproto2", "pure-protobuf"]
+PEERS += ["tfrecord", "tensorboard", "tensorflow-cpu"]
 
 
 @dataclass
@@ -30,16 +35,19 @@ class Settings:
     seconds: float = 0.02  # Of each sample.
     frozen_size: int = 512 << 20
     memory: bool = True
+    longest: float = 60.0  # No round of an operation starts after this many seconds.
 
 
 def parse_arguments():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)}; all if left out")
+    add("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)}")
+    add("--all", action="store_true", help="print every figure, and by default run every section")
     add("--quick", action="store_true", help="one short round: shows that it works, not how fast")
     add("--json", metavar="FILE", nargs="?", const="-", help="write the results as JSON")
     add("--chart", metavar="FILE", help="draw the core results as SVG")
     add("--file", help="time a file of your own, in any form that tfwire reads")
+    add("--schema", metavar="PATH", help="its .proto file or descriptor set")
     add("--type", help="its type, if that cannot be detected")
     add(
         "--profile", metavar="WORKLOAD", nargs="?", const="", help="profile one workload, or --file"
@@ -53,7 +61,8 @@ def parse_arguments():
 
 def own_file(args):
     try:
-        with Capture(Path(args.file), args.type) as capture:
+        schema = tfwire.schema.load(args.schema) if args.schema else None
+        with Capture(Path(args.file), args.type, schema=schema) as capture:
             m = next(capture.messages())
     except (OSError, ValueError) as error:
         sys.exit(f"{args.file}: {error}")
@@ -78,34 +87,58 @@ def profile(args):
     pstats.Stats(profiler).strip_dirs().sort_stats("tottime").print_stats(20)
 
 
+def measure_file(args, settings):
+    """Against Google's two runtimes. The other peers take seconds a call on a real model."""
+    messages = own_file(args)
+    with tempfile.TemporaryDirectory() as folder:
+        if args.schema:
+            os.environ[SCHEMA_VARIABLE] = descriptor_set(Path(args.schema), folder)
+        yield from turns.compare("your file", messages, BINARY + FORMATS, GOOGLE, settings)
+
+
+def descriptor_set(path, folder):
+    """Google's runtimes need protoc to read a .proto file."""
+    if path.is_file() and path.suffix != ".proto":
+        return str(path)
+    root, made = path if path.is_dir() else path.parent, os.path.join(folder, "schema.desc")
+    files = [each.relative_to(root) for each in (path.rglob("*.proto") if root is path else [path])]
+    protoc = [sys.executable, "-m", "grpc_tools.protoc", "-I.", "--include_imports", f"-o{made}"]
+    if subprocess.run([*protoc, *files], cwd=root).returncode:
+        sys.exit("protoc failed; install '.[peers]', or give a descriptor set as --schema")
+    return made
+
+
 def measure(args):
     settings = Settings(1, 0.001, 8 << 20, memory=False) if args.quick else Settings()
     if args.file:
-        yield from turns.compare("your file", own_file(args), BINARY + FORMATS, RUNTIMES, settings)
+        yield from measure_file(
+            args, Settings(min(settings.rounds, 5), settings.seconds, 0, False, 0.7)
+        )
         return
     core = workloads.core()
-    model = {workloads.LARGE_MODEL: core[workloads.LARGE_MODEL]}
-    google = ["tfwire", "upb", "google-pure"]
     sections = {
         "core": lambda: turns.compare("core", core, BINARY, RUNTIMES, settings),
         "graphs": lambda: turns.compare(
-            "graphs", workloads.models(), ["decode", *JOBS], google, settings
+            "graphs", workloads.models(), ["decode", *JOBS], GOOGLE, settings
         ),
         "weights": lambda: turns.compare(
             "weights",
             workloads.weights(settings.frozen_size // 8),
             ["edit, encode"],
-            google[:2],
+            GOOGLE[:2],
             settings,
         ),
-        "formats": lambda: turns.compare("formats", model, FORMATS, google[:2], settings),
+        "formats": lambda: turns.compare(
+            "formats", workloads.formats(), FORMATS, GOOGLE[:2], settings
+        ),
+        "data": lambda: datasets.compare(settings),
         "process": lambda: processes.compare(settings),
-        "wide": lambda: turns.compare("wide", workloads.wide(), BINARY, google, settings),
+        "wide": lambda: turns.compare("wide", workloads.wide(), BINARY, GOOGLE, settings),
         "features": lambda: features.measure(settings),
     }
-    for name in args.sections or SECTIONS:
+    for name in args.sections or (SECTIONS if args.all else USUAL):
         if name in ("process", "features") and not hasattr(os, "wait4"):
-            report.progress(f"skipping {name}: it needs Linux or macOS")
+            report.skipping(f"{name}: it needs Linux or macOS")
         else:
             yield from sections[name]()
 
@@ -123,11 +156,11 @@ def main():
     if args.json == "-":
         print(document)
     else:
-        print(
-            ", ".join(f"{name} {value}" for name, value in about.items()),
-            report.table(results),
-            sep="\n\n",
-        )
+        report.progress("")
+        print(report.screen(results))
+        if args.all or args.file or "features" in args.sections:
+            versions = ", ".join(f"{name} {value}" for name, value in about.items())
+            print("", versions, "", report.table(results), sep="\n")
         if args.json:
             Path(args.json).write_text(document + "\n")
     if args.chart and report.against(results, "core", "decode", report.PURE_PEERS):

@@ -8,8 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .report import Row, progress
-from .runtimes import SCHEMA
+from .report import Row, progress, skipping
+from .runtimes import TENSORFLOW
 from .workloads import DATA, MODEL, write_frozen_graph
 
 # A child's peak memory starts at its parent's, so a bare interpreter is the one to start it.
@@ -50,7 +50,7 @@ UPB_MODEL = "SavedModel.FromString(data); GraphDebugInfo.FromString(open(sys.arg
 def _schema_for(folder, ending):
     from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
-    files = {file.name: file for file in FileDescriptorSet.FromString(SCHEMA.read_bytes()).file}
+    files = {file.name: file for file in FileDescriptorSet.FromString(TENSORFLOW.read_bytes()).file}
     needed = [name for name in files if name.endswith(ending)]
     for name in needed:
         needed += [each for each in files[name].dependency if each not in needed]
@@ -100,7 +100,7 @@ def compare(settings):
             try:
                 commands["upb"] = ["-c", UPB + code, _schema_for(folder, schema), *files]
             except ImportError:
-                progress("  skipping upb: not installed (pip install '.[peers]')")
+                skipping("upb: not installed (pip install '.[peers]')")
             # This first run also compiles the bytecode and warms the file cache.
             outputs = [run(command, folder)[0] for command in commands.values()]
             if not outputs[0] or (outputs[-1] and outputs[-1] != outputs[0]):

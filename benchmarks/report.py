@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass
 from itertools import groupby
-from statistics import geometric_mean, median, quantiles
+from statistics import geometric_mean, median, mode, quantiles
 
 from .runtimes import PURE_PEERS
 
@@ -20,7 +20,14 @@ class Row:
 
 
 def progress(text):
-    print(text, file=sys.stderr, flush=True)
+    """One line that the next replaces, so that the results are all that stays on the screen."""
+    if sys.stderr.isatty():
+        print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+
+
+def skipping(why):
+    progress("")
+    print(f"skipping {why[:200]}", file=sys.stderr)
 
 
 def summarize(rows):
@@ -30,13 +37,12 @@ def summarize(rows):
         group = list(group)
         for row in group:
             time = median(row.seconds)
-            low, _, high = (
-                quantiles(row.seconds, method="inclusive") if row.seconds[1:] else [time] * 3
-            )
-            ratio = median(a / b for a, b in zip(row.seconds, group[0].seconds, strict=True))
-            results.append(
-                vars(row) | {"seconds": time, "spread": (high - low) / time, "ratio": ratio}
-            )
+            spread = None
+            if len(row.seconds) > 1:
+                low, _, high = quantiles(row.seconds, method="inclusive")
+                spread = (high - low) / time
+            ratio = median(a / b for a, b in zip(row.seconds, group[0].seconds, strict=False))
+            results.append(vars(row) | {"seconds": time, "spread": spread, "ratio": ratio})
     return results
 
 
@@ -75,24 +81,41 @@ def table(results):
                 if row["memory"] is None
                 else _scaled(row["memory"], ["B", "KB", "MB", "GB"], 1024)
             )
+            spread = "" if row["spread"] is None else f"{row['spread']:.0%}"
             lines.append(
                 f"{row['workload'][-27:]:27} {row['operation']:11} {row['runtime']:19} {time:>9} "
-                f"{row['spread']:7.0%} {row['ratio']:7.3g}x {memory:>12}".rstrip()
+                f"{spread:>7} {row['ratio']:7.3g}x {memory:>12}".rstrip()
             )
     lines += [
         "",
         "ratio: time over tfwire's, so above 1 tfwire is faster; for features, over the 1x size",
     ]
-    for operation, runtimes, name in [
-        ("decode", PURE_PEERS, "the fastest pure-Python peer"),
-        ("encode", PURE_PEERS, "the fastest pure-Python peer"),
-        ("read", ["upb"], "upb"),
-        ("decode", ["upb"], "upb"),
-        ("encode", ["upb"], "upb"),
-    ]:
-        if leads := against(results, "core", operation, runtimes).values():
-            lines.append(
-                f"{operation} against {name}: "
-                f"geometric mean {geometric_mean(leads):.3g}x, least {min(leads):.3g}x"
-            )
     return "\n".join(lines[1:])
+
+
+def screen(results):
+    """A line for each job: the best pure-Python peer, the best native one, and tfwire's lead."""
+    lines = [f"{'job':42} {'best pure-Python peer':26} best native peer"]
+    jobs = {}
+    for row in results:
+        if row["runtime"] != "tfwire" and row["section"] != "features":
+            is_mean = row["section"] in ("core", "graphs", "formats", "wide")
+            about = row["section"] if is_mean else row["workload"][-29:]
+            jobs.setdefault((about, row["operation"]), []).append(row)
+    for (about, operation), rows in jobs.items():
+        pure = [row for row in rows if row["runtime"] in (*PURE_PEERS, "tensorboard")]
+        best = _best(pure), _best([row for row in rows if row not in pure])
+        job = about if operation == "run" else f"{about}: {operation}"
+        lines.append(f"{job:42} {best[0]:26} {best[1]}".rstrip())
+    return "\n".join(
+        [*lines, "A ratio above 1x means that tfwire is faster. --all shows every figure."]
+    )
+
+
+def _best(rows):
+    """The geometric mean of the leads over each workload's fastest, and who that mostly is."""
+    fastest = {row["workload"]: row for row in sorted(rows, key=lambda row: -row["ratio"])}.values()
+    if not fastest:
+        return ""
+    lead = geometric_mean(row["ratio"] for row in fastest)
+    return f"{lead:5.{1 if lead >= 10 else 2}f}x {mode(row['runtime'] for row in fastest)}"

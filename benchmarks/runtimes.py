@@ -10,6 +10,7 @@ import sys
 import types
 import typing
 from functools import cache, partial
+from pathlib import Path
 from typing import Annotated
 
 import tfwire
@@ -17,9 +18,14 @@ import tfwire
 from . import jobs
 from .workloads import DATA
 
-SCHEMA = DATA / "tensorflow-2.21.desc"
+TENSORFLOW = DATA / "tensorflow-2.21.desc"
+SCHEMA_VARIABLE = "TFWIRE_BENCHMARK_SCHEMA"  # Tells the workers of another descriptor set.
 PURE_PEERS = ["google-pure", "protobuf-py-pure", "betterproto2", "pure-protobuf"]
 PYTHON_TYPES = {"string": str, "bytes": bytes, "bool": bool, "float": float, "double": float}
+
+
+def _schema():
+    return Path(os.environ.get(SCHEMA_VARIABLE, TENSORFLOW)).read_bytes()
 
 
 @cache
@@ -49,7 +55,7 @@ def read_by_attribute(m, cls, is_google):
 
 
 def read_by_listing(m):
-    """Google's other way, which skips unset fields. The faster of the two is the one reported."""
+    """The other way, which skips unset fields. The faster of the two is the one reported."""
     for field, value in m.ListFields():
         child = field.message_type
         if not field.is_repeated:
@@ -63,6 +69,18 @@ def read_by_listing(m):
             for each in value:
                 if child:
                     read_by_listing(each)
+
+
+def read_by_our_listing(m):
+    for field, value in tfwire.list_fields(m):
+        if field.singular:
+            if field.message:
+                read_by_our_listing(value)
+        else:
+            child = field.message
+            for each in value.values() if field.key else value:
+                if child:
+                    read_by_our_listing(each)
 
 
 def _built(m, cls):
@@ -80,6 +98,7 @@ def ours(cls):
         "build": lambda data: _built(decode(data), cls),
         "encode": tfwire.encode,
         "read": lambda data: read_by_attribute(tfwire.decode(data, cls), cls, False),
+        "read, listing": lambda data: read_by_our_listing(decode(data)),
         "print text": lambda data: tfwire.text.encode(decode(data)),
         "parse text": lambda text: tfwire.encode(tfwire.text.decode(text, cls)),
         "print JSON": lambda data: tfwire.json.encode(decode(data)),
@@ -96,18 +115,22 @@ def _google_pool(backend):
     if api_implementation.Type() != backend:
         raise ImportError(f"protobuf has no {backend} backend here")
     pool = descriptor_pool.DescriptorPool()
-    for file in descriptor_pb2.FileDescriptorSet.FromString(SCHEMA.read_bytes()).file:
+    for file in descriptor_pb2.FileDescriptorSet.FromString(_schema()).file:
         pool.AddSerializedFile(file.SerializeToString())
     return pool
 
 
-def google(backend, cls):
-    pool = _google_pool(backend)
-    from google.protobuf import json_format, message_factory, text_format
+def google_class(backend, cls):
+    found = _google_pool(backend).FindMessageTypeByName(tfwire.describe(cls).full_name)
+    from google.protobuf import message_factory
 
-    theirs = message_factory.GetMessageClass(
-        pool.FindMessageTypeByName(tfwire.describe(cls).full_name)
-    )
+    return message_factory.GetMessageClass(found)
+
+
+def google(backend, cls):
+    theirs = google_class(backend, cls)
+    from google.protobuf import json_format, text_format
+
     operations = jobs.operations(
         theirs.FromString, theirs.SerializeToString, lambda attr: attr.WhichOneof("value")
     ) | {
@@ -133,7 +156,7 @@ def protobuf_py(native, cls):
         sys.modules["protobuf_ext"] = None  # It falls back to Python when this import fails.
     from protobuf.wkt import FileDescriptorSet
 
-    registry = FileDescriptorSet.from_binary(SCHEMA.read_bytes()).to_registry()
+    registry = FileDescriptorSet.from_binary(_schema()).to_registry()
     theirs = registry.message(tfwire.describe(cls).full_name).type
     return {"decode": lambda data: theirs.from_binary(data), "encode": lambda m: m.to_binary()}
 

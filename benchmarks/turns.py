@@ -1,8 +1,10 @@
 """Timing the runtimes against each other. They take turns, so drift slows all alike."""
 
+import time
 from contextlib import ExitStack, suppress
+from statistics import median
 
-from .report import Row, progress
+from .report import Row, progress, skipping
 from .worker import Skipped, Worker
 
 
@@ -17,9 +19,9 @@ def compare(section, workloads, operations, runtimes, settings):
                 players = {name: workers[name] for name in able if operation in able[name]}
                 samples = _take_turns(players, operation, settings)
                 if operation == "read":
-                    google = {n: w for n, w in players.items() if "read, listing" in able[n]}
-                    for name, listing in _take_turns(google, "read, listing", settings).items():
-                        samples[name] = min(samples[name], listing, key=sorted)
+                    listers = {n: w for n, w in players.items() if "read, listing" in able[n]}
+                    for name, listing in _take_turns(listers, "read, listing", settings).items():
+                        samples[name] = min(samples.get(name, listing), listing, key=median)
                 for name, seconds in samples.items():
                     row = Row(section, workload, operation, name, seconds, size=len(data))
                     if operation == "decode" and settings.memory and section != "wide":
@@ -37,18 +39,27 @@ def _load(workers, workload, cls, data):
             if name == "tfwire":
                 raise
             if str(why) == "not installed":
-                progress(f"  skipping {name}: not installed (pip install '.[peers]')")
+                skipping(f"{name}: not installed (pip install '.[peers]')")
                 del workers[name]
             else:
-                progress(f"  skipping {name} on {workload}: {why}")
+                skipping(f"{name} on {workload}: {why}")
     return able
 
 
 def _take_turns(players, operation, settings):
-    for worker in players.values():
-        worker.ask("prepare", operation, settings.seconds)
-    samples = {name: [] for name in players}
+    samples = {}
+    for name, worker in players.items():
+        try:
+            worker.ask("prepare", operation, settings.seconds)
+            samples[name] = []
+        except Skipped as why:
+            if name == "tfwire":
+                raise
+            skipping(f"{name} for {operation}: {why}")
+    start = time.perf_counter()
     for _ in range(settings.rounds):
-        for name, worker in players.items():
-            samples[name].append(worker.ask("sample"))
+        for name, seconds in samples.items():
+            seconds.append(players[name].ask("sample"))
+        if time.perf_counter() - start > settings.longest:
+            break
     return samples

@@ -30,6 +30,14 @@ def timed(call, argument, times):
     return (time.perf_counter() - start) / times
 
 
+def calls_in(seconds, call, argument):
+    """About how many calls fill `seconds`."""
+    times = 1
+    while (taken := timed(call, argument, times) * times) < seconds / 2:
+        times = max(times * 2, int(times * seconds / taken))
+    return times
+
+
 def _kilobytes(key):
     return int(re.search(rf"{key}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
@@ -48,7 +56,7 @@ class Runner:
 
     def check(self, theirs):
         if tfwire.decode(theirs, self.cls) != tfwire.decode(self.data, self.cls):
-            raise NotImplementedError("its output is wrong")
+            raise NotImplementedError("its output is wrong, or drops an unknown field")
 
     def prepare(self, operation, seconds):
         """Choose an operation, and how many calls fill `seconds`."""
@@ -67,9 +75,7 @@ class Runner:
             self.check(self.call(self.argument))
         if verb == "print":
             self.check(self.operations[f"parse {spelling}"](self.call(self.argument)))
-        self.times = 1
-        while (taken := timed(self.call, self.argument, self.times) * self.times) < seconds / 2:
-            self.times = max(self.times * 2, int(self.times * seconds / taken))
+        self.times = calls_in(seconds, self.call, self.argument)
 
     def sample(self):
         return timed(self.call, self.argument, self.times)

@@ -55,6 +55,16 @@ def models():
     }
 
 
+def formats():
+    """What text and JSON are timed on."""
+    floats = random.Random(1)
+    values = [floats.gauss(0, 1) for _ in range(20_000)]
+    names = ("MobileNetV2", "28 KB model")
+    return {name: models()[name] for name in names} | {
+        "a long float_val": _encoded(tf.TensorProto(float_val=values))
+    }
+
+
 def weights(size):
     stream = io.BytesIO()
     write_frozen_graph(stream, size)

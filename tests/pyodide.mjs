@@ -21,5 +21,10 @@ assert tfwire.encode(tfwire.decode(data, SavedModel)) == data
 error = Path("/repo/docs/examples/error.txt").read_text()
 location = tfwire.trace.load("/repo/docs/examples/model").trace_error(error)[0].location
 assert (location.file, location.line) == ("/srv/app/layers.py", 14)
+with tfwire.capture.Capture(Path("/repo/tests/data/records/examples.tfrecord.gz")) as records:
+    assert len(list(tfwire.example.read(records.payloads()))) == 21
+assert tfwire.tensor.to_list(tfwire.tensor.make([[1.5]])) == [[1.5]]
+order = tfwire.schema.load("/repo/docs/examples/shop.proto").message_type("Order")
+assert tfwire.encode(order()) == b""
 print(f"Pyodide, Python {sys.version.split()[0]}: {location.file}:{location.line}")
 `);

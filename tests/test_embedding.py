@@ -92,9 +92,15 @@ m = pb.decode(open(sys.argv[1], "rb").read(), pb.message_type("ClusterDef"))
 assert pickle.loads(pickle.dumps(m)) == m == pb.json.decode(pb.json.encode(m), pb.tf.ClusterDef)
 for command in ("decode", "dump", "info", "cluster"):
     assert main([command, sys.argv[1]]) == 0
+assert pb.tensor.to_list(pb.tensor.make([1.5])) == [1.5]
+assert pb.example.to_dict(pb.example.from_dict({"a": 1})) == {"a": [1]}
+order = pb.schema.load(sys.argv[3]).message_type("Order")()
+assert pickle.loads(pickle.dumps(order)) == order
+assert main(["tensors", sys.argv[2]]) == main(["info", sys.argv[4]]) == 0
 assert main(["trace", sys.argv[2], "Gather"]) == 0 and "tfwire" not in sys.modules
 """
-    assert "line 14" in output(code, path, CLUSTER, DATA / "tiny")
+    others = ROOT / "docs/examples/shop.proto", DATA / "records/examples.tfrecord.gz"
+    assert "line 14" in output(code, path, CLUSTER, DATA / "tiny", *others)
 
 
 @pytest.mark.parametrize("messages", ["jobs.py", None])

@@ -9,8 +9,8 @@ import zlib
 import pytest
 
 import tfwire
+from tests.declared import ALL
 from tests.support import DATA, ROOT, delimited, framed, nested
-from tests.test_declarations import ALL
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 

@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+__all__ = ["DecodeError", "EncodeError"]
+
 TOO_DEEP_FOR_STACK = "nested too deeply for Python's stack"
 
 _LONGEST_QUOTE = 60

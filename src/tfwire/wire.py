@@ -32,6 +32,28 @@ else:
     # Importing `typing` would add a fifth to the time that tfwire takes to start.
     WireField = namedtuple("WireField", "number wire_type offset start stop end value")
 
+__all__ = [
+    "END_GROUP",
+    "I32",
+    "I64",
+    "LEN",
+    "MAX_DEPTH",
+    "MAX_FIELD_NUMBER",
+    "MAX_SIZE",
+    "START_GROUP",
+    "VARINT",
+    "WireField",
+    "decode_field",
+    "decode_tag",
+    "decode_varint",
+    "decode_zigzag",
+    "encode_tag",
+    "encode_varint",
+    "encode_zigzag",
+    "scan",
+    "skip_field",
+]
+
 VARINT, I64, LEN, START_GROUP, END_GROUP, I32 = range(6)
 
 MAX_FIELD_NUMBER = 2**29 - 1

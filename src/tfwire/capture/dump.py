@@ -26,17 +26,19 @@ from .guess import is_message, is_text, packed_kind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     from .._core.schema.message import Message
     from .reader import Capture
 
+__all__ = ["DumpLine", "MessageDump", "dump", "dump_capture"]
 
 DAMAGE = "  <-- DAMAGE"
 _UNKNOWN = "(unknown)"
 WIDTH = 10  # Bytes of hex on a line.
 _LONGEST_VALUE = 256
 _MOST_NUMBERS = 32
+_BLOCK = 1 << 16
 _LONGEST_TAIL = 64 * WIDTH
 
 
@@ -195,9 +197,13 @@ class _Dumper:
         return self.quoted(found.start, found.stop)
 
     def packed(self, found: WireField, kind: Kind) -> str:
-        values = kind.decode_packed(self.data[found.start : found.stop])
-        more = f", ... {len(values)} in all" if len(values) > _MOST_NUMBERS else ""
-        return f"[{', '.join(map(formatter(kind), values[:_MOST_NUMBERS]))}{more}]"
+        first: list[Any] = []
+        total = 0
+        for values in _in_blocks(kind, self.data, found.start, found.stop):
+            first += values[: _MOST_NUMBERS - len(first)]
+            total += len(values)
+        more = f", ... {total} in all" if total > _MOST_NUMBERS else ""
+        return f"[{', '.join(map(formatter(kind), first))}{more}]"
 
     def quoted(self, start: int, stop: int) -> str:
         shown = quote_bytes(self.data[start : min(stop, start + _LONGEST_VALUE)])
@@ -239,6 +245,17 @@ class _Dumper:
             yield self.line(
                 shown, end, depth, None, "", f"... and {count(end - shown, 'more byte')}"
             )
+
+
+def _in_blocks(kind: Kind, data: bytes, start: int, stop: int) -> Iterator[Sequence[Any]]:
+    """Packed numbers, a block at a time, because as objects they take eight times their bytes."""
+    while start < stop:
+        cut = min(start + _BLOCK, stop)
+        last = min(cut + 10, stop)
+        while kind.wire_type == VARINT and cut < last and data[cut - 1] > 127:
+            cut += 1
+        yield kind.decode_packed(data[start:cut])
+        start = cut
 
 
 def _known(schema: Descriptor | None, number: int | None, wire_type: int) -> Field | None:

@@ -18,11 +18,6 @@ from ..wire import (
 )
 from .fit import has_control, is_believable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
-
-
 _SAMPLE = 4096
 _LARGEST_LIKELY_NUMBER = 2**14
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import gc
 import os
 import sys
@@ -44,9 +45,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         advice = _ADVICE.get(getattr(error, "code", ""))
         note(f"{error}; {advice}" if advice else str(error))
         return 1
-    except BrokenPipeError:  # The reader has what it wanted, as with `| head`.
-        return 0
     except OSError as error:
+        # The reader has what it wanted, as with `| head`. Windows says so with EINVAL.
+        is_closed = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+        if is_closed or isinstance(error, BrokenPipeError):
+            return 0
         note(f"{error.filename or 'cannot read or write'}: {error.strerror or error}")
         return 1
     except MemoryError:

@@ -21,7 +21,8 @@ def standard_input() -> Any:
     if sys.stdin is None:
         raise UsageError("name a file: standard input is closed")
     if sys.stdin.isatty():
-        note("reading standard input; paste, then press Ctrl-D")
+        keys = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
+        note(f"reading standard input; paste, then press {keys}")
     return sys.stdin.buffer
 
 

@@ -6,13 +6,14 @@ from .builder import DebugInfoBuilder
 from .loading import load
 from .report import format_locations, format_traces
 from .sources import Sources
-from .stacks import Frame
+from .stacks import Frame as Frame
+from .stacks import StackFrame
 from .tracer import Trace, TraceError, Tracer
 
 __all__ = [
     "DebugInfoBuilder",
-    "Frame",
     "Sources",
+    "StackFrame",
     "Trace",
     "TraceError",
     "Tracer",

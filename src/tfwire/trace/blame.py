@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Sequence
 
-    from .stacks import Frame
+    from .stacks import StackFrame
 
 _INSTALLED = re.compile(r"(?:^|/)(?:site|dist)-packages/", re.I)
 _TENSORFLOW = re.compile(
@@ -50,7 +50,7 @@ def within_package(path: str) -> str | None:
     return parts[-1] if parts[1:] and not _TENSORFLOW(_slashed(path)) else None
 
 
-def telling(frames: Sequence[Frame]) -> Frame | None:
+def telling(frames: Sequence[StackFrame]) -> StackFrame | None:
     """The innermost frame that is part of a model: the user's, a package's or a Keras layer's."""
     for frame in reversed(frames):
         if not frame.framework or within_package(frame.file) or _KERAS_PART(_slashed(frame.file)):
@@ -58,7 +58,9 @@ def telling(frames: Sequence[Frame]) -> Frame | None:
     return None
 
 
-def cause(frames: Sequence[Frame], in_function: bool, traced: Container[str]) -> Frame | None:
+def cause(
+    frames: Sequence[StackFrame], in_function: bool, traced: Container[str]
+) -> StackFrame | None:
     """The user's innermost frame, unless it only set off the tracing of code that is not theirs.
 
     `traced` has the Python names of the model's functions.
@@ -77,7 +79,7 @@ def cause(frames: Sequence[Frame], in_function: bool, traced: Container[str]) ->
     return None if is_outside else outer[-1]
 
 
-def keras_layer(node: str, frames: Sequence[Frame]) -> str | None:
+def keras_layer(node: str, frames: Sequence[StackFrame]) -> str | None:
     """The layer that made a node. Each layer that is called adds its name to the node's."""
     files = [_slashed(frame.file) for frame in frames]
     calls = sum(

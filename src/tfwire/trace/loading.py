@@ -19,8 +19,12 @@ if TYPE_CHECKING:
     from ..capture.source import Reader
 
 
+_LONGEST_PATH = 4096
+
+
 def _read(source: Any, max_size: int) -> Any:
-    is_path = isinstance(source, str) or hasattr(source, "__fspath__")
+    is_name = isinstance(source, str) and "\n" not in source and len(source) <= _LONGEST_PATH
+    is_path = is_name or hasattr(source, "__fspath__")
     try:
         with Capture(FilePath(source) if is_path else source, max_size=max_size) as capture:
             fields = describe(capture.message_type).by_name
@@ -47,6 +51,7 @@ def load(
 ) -> Tracer:
     """A tracer for a SavedModel's folder, or a file, bytes or stream in any form that tfwire reads.
 
+    A `str` is pasted text, as it is to `Capture`, unless it is one short line: that is a path.
     Debug info comes from `debug_info`, else from beside the model, else from inside it.
     """
     message, beside = _read(model, max_size)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from .sources import Sources
-    from .stacks import Frame
+    from .stacks import StackFrame
     from .tracer import Trace
 
 MARK = "  <-- here"
@@ -58,7 +58,7 @@ def _title(trace: Trace, candidates: int) -> str:
 def _frames(trace: Trace, all_frames: bool, sources: Sources | None) -> Iterator[str]:
     location, innermost = trace.location, trace.innermost
 
-    def is_folded(frame: Frame) -> bool:
+    def is_folded(frame: StackFrame) -> bool:
         return frame.framework and not all_frames and frame is not innermost
 
     for folded, frames in groupby(trace.frames, is_folded):

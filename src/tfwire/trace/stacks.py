@@ -16,13 +16,16 @@ if TYPE_CHECKING:
 
 
 @dataclass(slots=True, frozen=True)
-class Frame:
+class StackFrame:
     """One frame. `func` is empty in the old layout, which does not store it."""
 
     file: str
     line: int
     func: str = ""
     framework: bool = False
+
+
+Frame = StackFrame  # Its name in 0.1.0, which programs and pickles still use.
 
 
 class Stacks:
@@ -32,7 +35,7 @@ class Stacks:
         self.files = info.files
         self._info = info
         self._is_framework = [is_framework(path) for path in info.files]
-        self._built: dict[int, tuple[Frame, ...]] = {}
+        self._built: dict[int, tuple[StackFrame, ...]] = {}
         # By node and then function. As in TensorFlow, `traces` wins and a dangling id is skipped.
         self.by_node: dict[str, dict[str, GraphDebugInfo.StackTrace]] = {}
         by_id = info.traces_by_id
@@ -46,7 +49,7 @@ class Stacks:
         self._is_framework = [is_framework(path) and path not in paths for path in self.files]
         self._built.clear()
 
-    def get(self, key: Key) -> tuple[Frame, ...]:
+    def get(self, key: Key) -> tuple[StackFrame, ...]:
         """The frames of a node, outermost first. Empty if it has none."""
         trace = self.by_node.get(key[0], {}).get(key[1])
         if trace is None:
@@ -58,10 +61,10 @@ class Stacks:
             self._built[id(trace)] = tuple(map(self._frame, stored))
         return self._built[id(trace)]
 
-    def _frame(self, stored: GraphDebugInfo.FileLineCol) -> Frame:
+    def _frame(self, stored: GraphDebugInfo.FileLineCol) -> StackFrame:
         index = stored.file_index or 0
         if not 0 <= index < len(self.files):
-            return Frame("<unknown file>", stored.line or 0, stored.func or "", True)
-        return Frame(
+            return StackFrame("<unknown file>", stored.line or 0, stored.func or "", True)
+        return StackFrame(
             self.files[index], stored.line or 0, stored.func or "", self._is_framework[index]
         )

@@ -11,7 +11,7 @@ from .blame import cause, keras_layer, telling
 from .fusion import fused_into
 from .graph import Graph, stem
 from .resolve import LONGEST_NAME, Resolver
-from .stacks import Frame, Stacks
+from .stacks import StackFrame, Stacks
 from .tags import Mentions, parse_error
 
 TYPE_CHECKING = False
@@ -53,17 +53,17 @@ class Trace:
     op: str | None
     relation: str
     candidate: int
-    frames: tuple[Frame, ...]
+    frames: tuple[StackFrame, ...]
     tie: str = ""
     traced: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
 
     @property
-    def location(self) -> Frame | None:
+    def location(self) -> StackFrame | None:
         """The line of the user's own code that made the node, if there is one."""
         return cause(self.frames, bool(self.function), self.traced)
 
     @property
-    def innermost(self) -> Frame:
+    def innermost(self) -> StackFrame:
         """The innermost frame that says something, whoever's code it is."""
         return telling(self.frames) or self.frames[-1]
 

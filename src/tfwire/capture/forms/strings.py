@@ -9,12 +9,14 @@ from itertools import pairwise
 
 from ...errors import DecodeError, error_in_text
 from ...text.literals import hide_escaped_quotes, unescape
+from ..guess import is_message
 from . import Spelling
 from .lines import by_lines
 
 _NOT_BASE64 = re.compile(r"""[^A-Za-z0-9+/_=\s,"'-]""").search
 _QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
 _LONGEST_LABEL = 300
+_BLOCK = 1 << 20
 
 
 def read_base64(text: str, max_size: int) -> Iterator[Spelling]:
@@ -25,11 +27,32 @@ def read_base64(text: str, max_size: int) -> Iterator[Spelling]:
     if is_hex or re.search(r"\w +\w", start) or _NOT_BASE64(text):
         return
     text = text.replace("-", "+").replace("_", "/").replace('"', "").replace("'", "")
+    if step := _wrapped_at(text):
+        # Whole lines at a time: a list of all the lines would take three times the text.
+        starts = range(0, len(text), block := step * 4096)
+        yield Spelling(
+            [b"".join(_unbase64(text[at : at + block].replace("\n", "")) for at in starts)]
+        )
+        return
     # Padding belongs to the line before it, and ends what it pads.
     text = re.sub(r"=(?=[^=\s])", "=\n", re.sub(r"\n[ \t]*=", "=", re.sub(r"\n\s*\n", "\n", text)))
     lines = text.replace(",", " ").split()
     apart = "," in text or any(line.endswith("=") for line in lines[:-1])
     yield from by_lines(lines, _unbase64, apart=apart)
+
+
+def _wrapped_at(text: str) -> int:
+    """The length of a line with its end, if long text is plainly one wrapped message. Else 0."""
+    step, last = text.find("\n") + 1, len(text) - 100
+    ends = text[step - 1 : last : step] if step % 4 == 1 and 8 < step < 200 else ""
+    if len(text) < _BLOCK or not ends or ends.strip("\n") or text.count("\n", 0, last) != len(ends):
+        return 0
+    if text.find("=", 0, len(text) - 4) >= 0 or any(mark in text for mark in ", \t\r"):
+        return 0
+    if text.count("\n", last, -1) != text[step - 1 + len(ends) * step : -1 : step].count("\n"):
+        return 0
+    first = map(_unbase64, text[: step * 32].split())
+    return 0 if all(is_message(line, 0, len(line)) for line in first) else step
 
 
 def _unbase64(text: str) -> bytes:
@@ -50,14 +73,20 @@ def read_escaped(text: str, max_size: int) -> Iterator[Spelling]:
     is_bare = text.lstrip().startswith("\\")
     text = hide_escaped_quotes(text)
 
-    def convert(body: str, start: int = 0) -> bytes:
+    def convert(body: str, start: int, end: int) -> bytes:
+        pieces, at = [], start
         try:
-            return unescape(body)
+            while at < end:  # In blocks that start at an escape, since unescaping copies often.
+                cut = found if (found := body.find("\\", at + _BLOCK, end)) > 0 else end
+                pieces.append(unescape(body[at:cut]))
+                at = cut
         except DecodeError as error:
-            raise error_in_text(error.reason, text, start) from None
+            raise error_in_text(error.reason, text, max(start - 1, 0)) from None
+        return b"".join(pieces)
 
     if is_bare or not ('"' in text or "'" in text):
-        yield Spelling([convert("".join(line.strip() for line in text.split("\n")))])
+        bare = "".join(line.strip() for line in text.split("\n"))
+        yield Spelling([convert(bare, 0, len(bare))])
         return
     strings = list(_QUOTED.finditer(text))
     # Beside Python's bytes, a plain string is a label, such as a key or a dtype.
@@ -76,11 +105,11 @@ def read_escaped(text: str, max_size: int) -> Iterator[Spelling]:
         raise DecodeError("the paste is cut off: what printed it left out a part", code="cut")
     # Adjoining strings are one, but TensorFlow parts a tensor's elements with spaces alone.
     is_list = re.search(r"\[\s*[bB]?$", before)
-    groups = [[convert(strings[0][0][1:-1], strings[0].start())]]
+    groups = [[convert(text, strings[0].start() + 1, strings[0].end() - 1)]]
     for gap, string in zip(gaps, strings[1:], strict=True):
         if is_list or gap.strip("+\\ \t\nB"):
             groups.append([])
-        groups[-1].append(convert(string[0][1:-1], string.start()))
+        groups[-1].append(convert(text, string.start() + 1, string.end() - 1))
     if len(groups) < len(strings) and has_prefix and not (any(gaps) or before[:-1]):
         # With no brackets around them, they may as well be what a loop printed.
         yield Spelling(groups[0], "split", is_favoured=True)

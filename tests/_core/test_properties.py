@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import tfwire
 from tests import all_types, generate
+from tests.declared import ALL
 from tests.support import POOL, assert_same_values, at_once, google, on_demand, outcome
-from tests.test_declarations import ALL
 from tfwire import decode, encode, tf
 from tfwire._core.decode import loop as decode_loop
 from tfwire._core.decode.plan import partial_plan

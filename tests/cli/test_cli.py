@@ -1,5 +1,6 @@
 """The command line's own duties: exit status, streams, files, terminals and failures."""
 
+import errno
 import os
 import signal
 import stat
@@ -278,3 +279,13 @@ def test_dump_as_json():
         (5, 2, "tasks", "?"),
     ]
     assert document["fields"][2]["damage"] == "declares 5 bytes and 0 remain (5 short)"
+
+
+def test_a_closed_pipe_on_windows(monkeypatch):
+    def write(stream, data):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr("tfwire.cli.output.write_bytes", write)
+    for platform, status in (("linux", 1), ("win32", 0)):
+        monkeypatch.setattr(sys, "platform", platform)
+        assert run("decode", DATA / "cluster/server_def.pb").status == status

@@ -8,20 +8,12 @@ import pytest
 from google.protobuf.descriptor_pb2 import FieldDescriptorProto
 
 import tfwire
-from tests.support import POOL, closure, table
+from tests.declared import ALL
+from tests.support import POOL, table
 from tfwire import tf
 from tfwire._core.schema.registry import DECLARED, is_built_in
 from tfwire.tf.methods import PATHS, method_types
 
-ROOTS = (tf.GraphDef, tf.SavedModel, tf.ConfigProto, tf.ServerDef)
-FILES = (tf.Example, tf.SequenceExample, tf.Event, tf.FingerprintDef, tf.SavedMetadata)
-FILES += (
-    tf.CheckpointState,
-    tf.PredictionLog,
-    tf.SignatureDefMap,
-    tf.FileSystemStoragePathSourceConfig,
-)
-ALL = closure(*ROOTS, *FILES, *(cls for path in PATHS for cls in method_types(path)))
 PYTHON_TYPES = {"string": str, "bytes": bytes, "bool": bool, "float": float, "double": float}
 
 

@@ -489,3 +489,9 @@ def test_a_fault_in_text_of_no_given_type_is_placed():
         DecodeError, match=r"read as tensorflow.GraphDef: line 2, column 8: .*'name'"
     ):
         messages("node { op: 'A' }\nnode { nmae: 'a' }")
+
+
+@pytest.mark.parametrize("spell", [base64.encodebytes, lambda data: repr(data).encode()])
+def test_long_pastes_are_read_in_blocks(spell):
+    data = read("mobilenetv2/saved_model.pb") * 2
+    assert [each.data for each in Capture(spell(data)).payloads()] == [data]
