@@ -1,6 +1,7 @@
-"""Records and tensors, against the packages that people use for them. All share this process."""
+"""Records and tensors, against the packages that people use for them."""
 
 import io
+import multiprocessing
 import random
 import tempfile
 from collections import deque
@@ -107,18 +108,24 @@ def _same(ours, theirs):
 
 
 def compare(settings):
-    with tempfile.TemporaryDirectory() as folder:
-        for cases in (_examples, _large_records, _tensors):
+    for cases in (_examples, _large_records, _tensors):
+        # A process each, because `tfrecord` and TensorFlow both define tensorflow.Example.
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
             try:
-                found = list(cases(Path(folder)))
+                yield from pool.apply(_measure, (cases, settings.seconds, settings.rounds))
             except ImportError as error:
                 skipping(f"{error.name}: not installed (pip install '.[tensorflow-peers]')")
-                continue
-            for workload, operation, argument, calls in found:
-                progress(f"data: {workload}")
-                rows = {name: Row("data", workload, operation, name, []) for name in calls}
-                times = {n: calls_in(settings.seconds, call, argument) for n, call in calls.items()}
-                for _ in range(settings.rounds):
-                    for name, call in calls.items():
-                        rows[name].seconds.append(timed(call, argument, times[name]))
-                yield from rows.values()
+
+
+def _measure(cases, seconds, rounds):
+    found = []
+    with tempfile.TemporaryDirectory() as folder:
+        for workload, operation, argument, calls in cases(Path(folder)):
+            progress(f"data: {workload}")
+            rows = {name: Row("data", workload, operation, name, []) for name in calls}
+            times = {name: calls_in(seconds, call, argument) for name, call in calls.items()}
+            for _ in range(rounds):
+                for name, call in calls.items():
+                    rows[name].seconds.append(timed(call, argument, times[name]))
+            found += rows.values()
+    return found

@@ -6,11 +6,17 @@ import re
 import shutil
 import subprocess
 import sys
+from array import array
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from inspect import signature
 from pathlib import Path
 
+import grpc
 import pytest
 
-from tests.support import ROOT
+import tfwire
+from tests.support import ROOT, framed, google
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 JAVA = """getJob getJobCount getJobList getJobOrBuilder getJobOrBuilderList addFileLineCols
@@ -33,10 +39,73 @@ def pages_with(language):
 
 @pages_with("python")
 def test_python_examples(page):
+    if page.name != "serving.md":
+        python("\n".join(blocks(page, "python")))
+        return
+    with predict_server() as address:
+        printed = python(blocks(page, "python")[0].replace("localhost:8500", address))
+    assert printed.strip() == "{'y': [[0.5, 1.0, 2.5]]}"
+
+
+def python(code, folder=ROOT):
+    environment = os.environ | {"no_grpc_proxy": "127.0.0.1"}
     done = subprocess.run(
-        [sys.executable, "-c", "\n".join(blocks(page, "python"))], cwd=ROOT, capture_output=True
+        [sys.executable, "-c", code], cwd=folder, env=environment, capture_output=True
     )
     assert (done.returncode, done.stderr.decode()) == (0, "")
+    return done.stdout.decode()
+
+
+@contextmanager
+def predict_server():
+    """Halves its input, on Google's classes."""
+    request, response = (google(f"tensorflow.serving.Predict{x}") for x in ("Request", "Response"))
+
+    def predict(asked, context):
+        x, answer = asked.inputs["x"], response()
+        assert asked.model_spec.name == "half" and x.dtype == 1
+        answer.outputs["y"].dtype = x.dtype
+        answer.outputs["y"].tensor_shape.CopyFrom(x.tensor_shape)
+        answer.outputs["y"].float_val.extend(n / 2 for n in array("f", x.tensor_content))
+        return answer
+
+    method = grpc.unary_unary_rpc_method_handler(
+        predict, request.FromString, response.SerializeToString
+    )
+    service = grpc.method_handlers_generic_handler(
+        "tensorflow.serving.PredictionService", {"Predict": method}
+    )
+    server = grpc.server(ThreadPoolExecutor(1), [service])
+    address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
+    server.start()
+    try:
+        yield address
+    finally:
+        server.stop(None)
+
+
+def test_the_beam_example(tmp_path):
+    pytest.importorskip("apache_beam")
+    (tmp_path / "docs").symlink_to(ROOT / "docs")
+    for shard in (0, 1):
+        (tmp_path / f"orders-{shard}.tfrecord").write_bytes(
+            framed([bytes([8, shard + 1])], "tfrecord")
+        )
+    (code,) = blocks(ROOT / "docs/embedding.md", "py")
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    lines = "".join(each.read_text() for each in tmp_path.glob("orders.json*")).split()
+    assert sorted(lines) == ['{"id":"1"}', '{"id":"2"}']
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_quoted_signatures_exist(page):
+    homes = [tfwire, tfwire.capture, tfwire.tensor, tfwire.trace, tfwire.text, tfwire.schema]
+    quoted = re.findall(r"`(\w+)\(([^`()]*)\)`", page.read_text(encoding="utf-8"))
+    for name, arguments in quoted:
+        if found := [getattr(home, name) for home in homes if name in home.__all__]:
+            keywords = set(re.findall(r"(\w+)=", arguments))
+            keywords |= set(re.findall(r"(?:^|, )(\w+)", arguments.partition("*,")[2].strip()))
+            assert any(keywords <= set(signature(each).parameters) for each in found), name
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")

@@ -1,6 +1,7 @@
 """Text format and JSON. The conformance suite covers their grammar, and this the rest."""
 
 import json
+import re
 import struct
 
 import pytest
@@ -294,3 +295,15 @@ def test_proto2_strings_that_are_not_utf8(spelling):
     info = decode(b"\n\7caf\xe9.py", GraphDebugInfo)
     assert spelling.encode(info).isascii()
     assert spelling.decode(spelling.encode(info), GraphDebugInfo) == info
+
+
+@pytest.mark.parametrize("spelling", [text, tfwire.json])
+@pytest.mark.parametrize("size", [50, 40000])
+def test_long_lists_of_numbers(spelling, size):
+    floats = [i / 8 - 3 for i in range(size)] + [-0.0, float("inf"), 2.0**100]
+    m = TensorProto(float_val=floats * 2, int_val=[*range(-9, size)], int64_val=[-(2**63)] * size)
+    printed = spelling.encode(m)
+    assert encode(spelling.decode(printed, TensorProto)) == encode(m)
+    wrong = re.sub(r"(?<=[ ,])41(?=[\n,])", "2147483648", printed)
+    with pytest.raises(DecodeError, match=r"int_?[vV]al\[50\]"):
+        spelling.decode(wrong, TensorProto)

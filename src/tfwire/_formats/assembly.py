@@ -6,6 +6,7 @@ That takes a fraction of the memory, and `decode` then gives a message whose lis
 from __future__ import annotations
 
 from functools import cached_property
+from math import isfinite
 from operator import attrgetter
 
 from .._core.encode.loop import scalar
@@ -13,7 +14,7 @@ from .._core.encode.pieces import head, joined, payload
 from .._core.encode.plan import Plan
 from .._core.encode.proto2 import enclosed
 from .._core.schema.descriptor import Descriptor, Field, schema_table
-from .._core.schema.kinds import String
+from .._core.schema.kinds import Float, Integer, String
 from .packed import is_any
 
 TYPE_CHECKING = False
@@ -31,6 +32,7 @@ class Slot:
     def __init__(self, field: Field, in_entry: bool) -> None:
         self.field, self.number, self.oneof = field, field.number, field.oneof
         self.singular, self.packed, self.kind = field.singular, field.packed, field.kind
+        self.takes_many = field.packed and type(field.kind) in (Integer, Float)
         self.is_map = field.key is not None
         self.is_text = isinstance(field.kind, String) and not self.is_map
         self.nests = self.is_map or field.kind.name == "message"
@@ -53,6 +55,17 @@ class Slot:
             if self.keeps_zero or self.field.is_written(raw)
             else ""
         )
+
+    def many(self, numerals: list[Any]) -> bytes | None:
+        """The packed bytes of some plain decimal numbers, or None if one needs a closer look."""
+        try:
+            if isinstance(self.kind, Integer):
+                is_odd = ("-0" if type(numerals[0]) is str else b"-0") in numerals
+                return None if is_odd else self.kind.encode_packed(list(map(int, numerals)))
+            values = list(map(float, numerals))
+            return self.kind.encode_packed(values) if isfinite(sum(values)) else None
+        except (ValueError, OverflowError):
+            return None
 
     def around(self, body: Any) -> Any:
         """The output for one message, or one entry, whose own output is `body`."""

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from itertools import islice
+
 from .._core.decode import decode_part
 from .._core.encode import encode_part
 from .._core.encode.pieces import payload
@@ -17,6 +20,7 @@ from .syntax import ARRAYS, OBJECTS, TYPE_KEY, UNKNOWN_KEY, LargeObject, mismatc
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from .._core.schema.registry import Registry
@@ -24,6 +28,8 @@ if TYPE_CHECKING:
 
 _BOOL_KEYS = {"true": True, "false": False}
 _MOST_REMEMBERED = 4096
+_BLOCK = 4096
+_QUOTED_INTEGERS = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,19})(?:,|\Z))+").fullmatch
 _converter = schema_table(converter)
 
 
@@ -129,6 +135,8 @@ class _Parser:
         if type(values) not in ARRAYS:
             raise mismatch("a list", values)
         into: Any = bytearray() if slot.packed else []
+        if slot.takes_many and (type(values) is not list or len(values) > 8):
+            values = _after_plain_numbers(iter(values), slot, into)
         add = into.extend if slot.packed else into.append
         for value in values:
             try:
@@ -194,6 +202,17 @@ class _Parser:
         return url_slot.scalar(url) + value_slot.scalar(
             as_bytes(self.message(rest, inner, depth - 1))
         )
+
+
+def _after_plain_numbers(values: Iterator[Any], slot: Slot, into: bytearray) -> Iterator[Any]:
+    """Add numbers to `into` a block at a time. Yields the values of any block that is not plain."""
+    while block := list(islice(values, _BLOCK)):
+        types = set(map(type, block))
+        is_plain = types == {bytes} or (types == {str} and _QUOTED_INTEGERS(",".join(block)))
+        if is_plain and (packed := slot.many(block)):
+            into += packed
+        else:
+            yield from block
 
 
 def _takes_null(slot: Slot) -> bool:

@@ -33,6 +33,9 @@ class Bare(str):
 _SCAN = json.JSONDecoder(
     object_pairs_hook=tuple, parse_int=str.encode, parse_float=str.encode, parse_constant=Bare
 ).raw_decode
+_NUMBERS = re.compile(
+    r"(?:-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?,[ \t\r\n]*){1,1024}"
+).match
 _NEXT = re.compile(r"[^ \t\r\n]|\Z").search
 
 
@@ -89,6 +92,9 @@ class Large:
         closer, at = "}" if is_object else "]", _skip_space(text, self.start + 1)
         is_last = text[at : at + 1] == closer
         while not is_last:
+            while not is_object and (numbers := _NUMBERS(text, at)):
+                yield from numbers[0].encode().replace(b",", b" ").split()
+                at = numbers.end()
             if is_object:
                 if text[at : at + 1] != '"':
                     raise source.fault("expecting a name in double quotes", at)

@@ -43,6 +43,9 @@ _FIELD = re.compile(
     rf"{GAP}(?:([,;]){GAP})?(?:({NAME}){GAP}(:?){GAP}(?:{_PLAIN}|({TOKEN}))|({TOKEN}))", re.ASCII
 ).match
 _NAN_WITH_BITS = re.compile(rf"{re.escape(NAN_BITS)}(?:[0-9a-f]{{8}}){{1,2}}(?= *$)", re.M).match
+_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e[+-]?[0-9]+)?(?=\n)"
+_NUMBER_LINES = re.compile(rf"\n *(\w+): {_NUMBER}(?:\n *\1: {_NUMBER}){{0,1024}}", re.ASCII).match
+_FEW_BYTES = 16
 _CLOSERS = {"{": "}", "<": ">"}
 _BOOLS = {"true": True, "True": True, "t": True, "false": False, "False": False, "f": False}
 _BIT = Integer("bool", 1, signed=False)
@@ -64,6 +67,7 @@ class _Parser(Tokens):
     def __init__(self, text: str, registry: Registry) -> None:
         super().__init__(text)
         self.registry = registry
+        self.not_plain = 0  # Up to here, numbers are read one by one.
         self.words: dict[tuple[Slot, str], Any] = {}  # The output for a number or a name.
 
     def message(self, slots: Slots, closer: str, depth: int) -> Any:
@@ -107,6 +111,8 @@ class _Parser(Tokens):
                     found[slot] = self.value(slot, token, depth)
                 else:
                     self.elements(slot, token, found, depth)
+                    if slot.takes_many and len(found[slot]) > _FEW_BYTES:
+                        self.number_lines(slot, found[slot])
             except DecodeError as error:
                 index = f"[{slot.count(found.get(slot, b''))}]" if slot.field.repeated else ""
                 error.prepend(slot.field.name + index)
@@ -164,6 +170,17 @@ class _Parser(Tokens):
             if token != ",":
                 raise DecodeError(f"expected ',' or ']', got {show_token(token)}")
             token = self.take()
+
+    def number_lines(self, slot: Slot, into: bytearray) -> None:
+        """Go on with a long list a block at a time, while it is as a printer writes it."""
+        while self.p >= self.not_plain and (lines := _NUMBER_LINES(self.text, self.p)):
+            words = lines[0].split()
+            packed = slot.many(words[1::2]) if lines[1] == slot.field.name else None
+            if not packed:
+                self.not_plain = lines.end()
+                return
+            into += packed
+            self.p = lines.end()
 
     def value(self, slot: Slot, token: str, depth: int) -> Any:
         """The output for the one value that `token` starts."""
