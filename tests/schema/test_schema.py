@@ -7,6 +7,7 @@ import random
 import site
 from pathlib import Path
 
+import cloudpickle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -292,3 +293,17 @@ def test_a_damaged_set_is_refused_or_usable(tmp_path):
 )
 def test_what_a_special_form_cannot_hold_is_kept(m):
     assert encode(tfwire.json.decode(tfwire.json.encode(m), type(m))) == encode(m)
+
+
+def test_a_function_that_uses_loaded_classes_goes_through_cloudpickle():
+    order = tfwire.schema.load(ROOT / "docs/examples/shop.proto").message_type("Order")
+
+    def work(data):
+        made = order(items=[order.Item(sku="a")], state=order.State.PAID)
+        read = tfwire.decode(data, order)
+        return made == read and isinstance(read, order) and tfwire.encode(made) == data
+
+    code = (
+        "import pickle, sys; assert pickle.load(sys.stdin.buffer)(bytes.fromhex('1a030a01612001'))"
+    )
+    subprocess.run([sys.executable, "-c", code], input=cloudpickle.dumps(work), check=True)

@@ -246,10 +246,20 @@ def _member_in(schema: Schema, full_name: str, number: int) -> IntEnum:
 
 
 class _LoadedType(type):
-    pass
+    """cloudpickle, which Beam and Spark use, copies a class. The copy stands for the real one."""
+
+    def __call__(cls, /, *arguments: Any, **values: Any) -> Any:
+        return type.__call__(_real(cls), *arguments, **values)
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        return type.__instancecheck__(_real(cls), instance)
 
 
-class _Loaded(Message, metaclass=_LoadedType):
+def _real(cls: Any) -> Any:
+    return cls.__descriptor__.cls if "__descriptor__" in cls.__dict__ else cls
+
+
+class _Loaded(Message):
     def __reduce__(self) -> tuple[Any, ...]:
         descriptor, (_, _, state) = self.__descriptor__, super().__reduce__()
         return _message_in, (descriptor.registry, descriptor.full_name), state
