@@ -145,3 +145,8 @@ def test_the_json_of_a_server_def_is_no_tf_config():
 def test_bad_tf_config(text, reason):
     with pytest.raises(DecodeError, match=reason):
         from_tf_config(text)
+
+
+def test_an_export_in_double_quotes():
+    line = r'''export TF_CONFIG="{\"cluster\": {\"ps\": [\"a:1\"]}}"'''
+    assert run("cluster", "--json", stdin=line).documents == [{"cluster": {"ps": ["a:1"]}}]

@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import google
+from tests.support import framed, google, read
 from tfwire import DecodeError, EncodeError, decode, encode, example
+from tfwire.capture import Capture, read_frames
 from tfwire.tf import Example
 
 VALUES = st.one_of(
@@ -34,7 +35,7 @@ def test_reading_agrees_with_the_codec_on_damage(features, at, byte):
         with pytest.raises(DecodeError, match="record 2"):
             list(example.read([whole, damaged]))
     else:
-        assert repr(list(example.read([whole, damaged]))[1]) == repr(expected)
+        assert repr(list(example.read([whole, damaged], ignore_unknown=True))[1]) == repr(expected)
 
 
 def test_single_values_and_arrays():
@@ -46,3 +47,11 @@ def test_single_values_and_arrays():
 def test_what_no_feature_holds_is_refused(values):
     with pytest.raises(EncodeError, match="'k'"):
         example.from_dict({"k": values})
+
+
+def test_nothing_is_dropped_in_silence():
+    with pytest.raises(DecodeError, match="SequenceExample"):
+        list(example.read(read_frames(read("records/sequences.tfrecord"), "tfrecord")))
+    file = framed([encode(example.from_dict({"label": n})) for n in (1, 66, 3)], "tfrecord")
+    with pytest.raises(DecodeError, match="record 2"):
+        list(example.read(Capture(file.replace(b"\1B", b"\1C"), "Example").payloads()))

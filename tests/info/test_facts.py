@@ -55,3 +55,12 @@ def test_sorted_outputs_are_fit_for_diff():
     one, other = (encode(NodeDef(attr=dict(x))) for x in (attrs.items(), reversed(attrs.items())))
     assert one != other
     assert len({run("decode", "-t", "NodeDef", "--sort", stdin=x).out for x in (one, other)}) == 1
+
+
+def test_sparse_signatures_and_shared_outputs():
+    sparse = "coo_sparse { values_tensor_name: 'v:0' }"
+    meta = f"signature_def {{ key: 's' value {{ inputs {{ key: 'x' value {{ {sparse} }} }} }} }}"
+    assert facts("-t", "MetaGraphDef", stdin=meta)["inputs"][0]["name"] == "v"
+    graph = "node { name: 'm' op: 'Placeholder' attr { key: 'shape' value { shape { dim {} } } } }"
+    graph += "".join(f"node {{ name: '{x}' op: 'Identity' input: 'm' }}" for x in "ab")
+    assert [each["shape"] for each in facts("-t", "GraphDef", stdin=graph)["outputs"]] == [[0], [0]]

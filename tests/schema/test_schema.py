@@ -5,10 +5,13 @@ import multiprocessing
 import pickle
 import random
 import site
+import subprocess
+import sys
 from pathlib import Path
 
 import cloudpickle
 import pytest
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -307,3 +310,11 @@ def test_a_function_that_uses_loaded_classes_goes_through_cloudpickle():
         "import pickle, sys; assert pickle.load(sys.stdin.buffer)(bytes.fromhex('1a030a01612001'))"
     )
     subprocess.run([sys.executable, "-c", code], input=cloudpickle.dumps(work), check=True)
+
+
+def test_an_extension_of_nothing_is_refused(tmp_path):
+    extension = {"name": "x", "number": 1, "type": "TYPE_INT32", "label": "LABEL_OPTIONAL"}
+    files = FileDescriptorSet(file=[{"name": "a.proto", "extension": [extension]}])
+    (tmp_path / "a.desc").write_bytes(files.SerializeToString())
+    with pytest.raises(tfwire.schema.SchemaError):
+        tfwire.schema.load(tmp_path / "a.desc")

@@ -46,3 +46,25 @@ def test_only_a_terminal_gets_long_values_shortened():
 def test_a_graphs_tensors_have_their_nodes_names():
     out = run("tensors", DATA / "graphs/frozen_dense.pb").out
     assert "DT_FLOAT" in out and "attr[" not in out
+
+
+def test_an_npz_loses_nothing(tmp_path):
+    target = tmp_path / "t.npz"
+    assert run("tensors", DATA / "tiny", "-o", target).status == 0
+    before = target.read_bytes()
+    assert run("tensors", DATA / "records/examples.tfrecord", "-o", target).status == 1
+    assert target.read_bytes() == before
+    target.write_bytes(REQUEST)
+    assert run("tensors", target, *TYPED, "-o", target).status == 2
+    run("tensors", "-t", "TensorProto", "-o", target, stdin=encode(make(b"a\0")))
+    with np.load(target) as saved:
+        assert saved["tensor"].tobytes() == b"a\0"
+
+
+def test_bare_tensors_and_summaries():
+    assert "[20, 30]" in run("tensors", stdin=encode(make(np.ones((20, 30), "f")))).out
+    events = DATA / "records/events.out.tfevents"
+    assert run("tensors", events).out.count("accuracy  DT_FLOAT") == 10
+    assert len(run("decode", events, "--at", "summary", "--json").documents) == 22
+    part = run("decode", DATA / "graphs/frozen_dense.pb", "--at", "node[1].attr['value'].tensor")
+    assert "DT_FLOAT [3, 2]" in run("tensors", stdin=part.out).out

@@ -357,5 +357,6 @@ def test_mlir_locations_are_innermost_first():
         """fused["PartitionedCall:", "PartitionedCall"])): 'tf.MatMul' op is neither"""
     )
     assert keys(TINY.trace_error(error))[0] == "MatMul@__inference_dense_37"
+    assert TINY.trace_error("TF Select ops: Svd, CheckNumerics")[0].op == "CheckNumerics"
     with pytest.raises(TraceError, match="only the op 'Svd'"):
         TINY.trace_error("error: 'tf.Svd' op is neither a custom op nor a flex op")

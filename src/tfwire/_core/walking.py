@@ -54,6 +54,7 @@ def walk(m: Message, *types: type[Message], keep: bool = True) -> Iterator[tuple
     only those are yielded, and nothing else is built. Without `keep`, what was unread stays so:
     that takes little memory, but a change to what is yielded may be lost.
     """
+    describe(m)
     if not types or isinstance(m, types):
         yield "", m
     trail = {id(m): _children(m, "", types, keep)}
@@ -103,7 +104,13 @@ def message_at(m: Message, path: str) -> Message:
         if not field.message:
             raise ValueError(f"{field.name} does not hold a message")
         if field.singular == bool(step[2]):
-            wanted = "no subscript" if field.singular else "a key" if field.key else "an index"
+            wanted = (
+                "no subscript"
+                if field.singular
+                else "a key, with quotes if it is a string"
+                if field.key
+                else "an index"
+            )
             raise ValueError(f"{field.name} takes {wanted}")
         value = getattr(m, field.attribute)
         try:

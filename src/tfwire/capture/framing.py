@@ -189,6 +189,8 @@ def write_frames(
     whole = deflater(compression) if compression and row.is_file else None
     for each in messages:
         data = each.data if isinstance(each, Frame) else each
+        if hasattr(data, "__descriptor__"):
+            raise TypeError("expected a message's bytes, such as tfwire.encode gives")
         if isinstance(each, Frame) and each.trailer:
             if framing == "grpc-web":
                 stream.write(_grpc_frame(data, _TRAILER))

@@ -30,13 +30,13 @@ class JsonObject(dict):  # type: ignore[type-arg]
 
 def document_in(text: str) -> tuple[Any, int]:
     """The first document in `text`, as JSON or as Python prints a dict, and where it ends."""
-    opening = _OPENING(text)
+    opening, size = _OPENING(text), len(text)
     start = opening.end() if opening else len(text) - len(text.lstrip())
     if re.compile(r'\{\s*\\"').match(text, start):  # Inside a shell's double quotes.
         text = text.replace('\\"', ' "', 1).replace('\\"', '"')
     try:
         if re.compile(r"\{\s*u?'").match(text, start):
-            return _literal(text, start)
+            return _literal(text, start), size
         decoder = json.JSONDecoder(object_pairs_hook=JsonObject, parse_constant=int)
         document, end = decoder.raw_decode(text, start)
     except json.JSONDecodeError as error:
@@ -48,17 +48,17 @@ def document_in(text: str) -> tuple[Any, int]:
             "the JSON is nested too deeply, or has a number that is not one"
         ) from None
     is_wrapped = opening and (opening["named"] or opening[0].strip())
-    return document, len(text) if is_wrapped else end
+    return document, size if is_wrapped else end
 
 
-def _literal(text: str, start: int) -> tuple[Any, int]:
+def _literal(text: str, start: int) -> Any:
     from ast import literal_eval
 
     # A log goes on after the dict's line, and what is pretty-printed does not.
     for part in (text[start:].partition("\n")[0], text[start:]):
         try:
             if len(part) <= _LARGEST_LITERAL:
-                return json.loads(json.dumps(literal_eval(part[: part.rfind("}") + 1]))), len(text)
+                return json.loads(json.dumps(literal_eval(part[: part.rfind("}") + 1])))
         except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
             continue
     raise error_in_text("neither JSON nor a whole Python dict", text, start)

@@ -41,7 +41,8 @@ class Transcriber:
         self._held: bytes | None = None  # A trailer that need not be shown if it is the last.
         self.was_shortened = False
 
-    def message(self, m: Message) -> None:
+    def message(self, m: Message, is_part: bool = False) -> None:
+        """Text says the type of a message that `is_part` of another, since little else may."""
         self._release()
         self._messages += 1
         is_unclear = type(m) in self._types and any(
@@ -63,7 +64,7 @@ class Transcriber:
         is_blank = (
             self._messages == 1 and not set_fields(m) and (drop_unknown or not m.unknown_fields)
         )
-        label = f"# proto-message: {name_of(type(m))}\n" * bool(is_unclear or is_blank)
+        label = f"# proto-message: {name_of(type(m))}\n" * bool(is_unclear or is_blank or is_part)
         self._write(separator(self._messages) + label)
         printer = Printer(self._write, self._registry, **self._options)
         printer.run(m)

@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_flag(parser, "--json", "print JSON")
     text = "read only these comma-separated paths, such as node.name"
     parser.add_argument("--only", metavar="PATHS", action="append", help=text)
-    text = "print only the message at this path, such as meta_graphs[0].graph_def"
+    text = "print only the message at this path, such as node[0].attr['value']"
     parser.add_argument("--at", metavar="PATH", help=text)
     add_flag(parser, "--sort", "print maps by key, so that two outputs can be compared")
     add_flag(parser, "--salvage", "print all that is readable before any damage")
@@ -45,11 +45,11 @@ def _tensor_note(b: bytes, start: int, end: int) -> str:
 _NOTES = {"tensorflow.TensorProto": _tensor_note}
 
 
-def _part(m: Message, path: str, damage: DecodeError | None) -> Message:
+def _part(m: Message, path: str) -> Message | DecodeError:
     try:
         return message_at(m, path)
     except LookupError as error:
-        raise damage or DecodeError(error.args[0]) from None
+        return DecodeError(error.args[0])
     except ValueError as error:
         raise UsageError(f"--at: {error}") from None
 
@@ -58,6 +58,7 @@ def run(args: Namespace) -> int:
     from ..capture.transcriber import Transcriber
 
     status, is_terminal = 0, sys.stdout.isatty()
+    lacking, has_printed = None, False
     with opened(args) as capture:
         only = args.only and [path for paths in args.only for path in paths.split(",")]
         if only:
@@ -87,12 +88,18 @@ def run(args: Namespace) -> int:
                 m, damage = capture.decode(cls, payload, only), None
             if payload.number == 1:
                 say_how_it_was_read(capture, cls)
-            if not (damage and payload.number > 1 and m == cls()):
-                out.message(_part(m, args.at, damage) if args.at else m)
+            part = _part(m, args.at) if args.at else m
+            if isinstance(part, DecodeError):  # In a stream, only some messages may have the path.
+                lacking = lacking or part
+            elif not (damage and payload.number > 1 and m == cls()):
+                out.message(part, is_part=bool(args.at))
+                has_printed = True
             flush_if_live(capture)
             if damage:
                 note(str(damage))
                 status = 1
+        if lacking and not (has_printed or status):
+            raise lacking
     if out.was_shortened:
         note("long values were shortened for the terminal; a pipe or a file gets them whole")
     return status

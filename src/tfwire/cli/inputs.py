@@ -74,7 +74,7 @@ def opened(args: Namespace, *, is_quiet: bool = False) -> Iterator[Capture]:
 
 def say_which_version(path: str) -> None:
     if path != "-" and (version := version_chosen(path, model_file(path))):
-        note(f"reading version {version}, the newest in {path}")
+        note(f"reading version {version}, the newest in {path} that holds a model")
 
 
 def say_how_it_was_read(capture: Capture, cls: type[Message]) -> None:

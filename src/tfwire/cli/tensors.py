@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import nullcontext
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from .._core.schema.registry import built_in
@@ -48,6 +50,11 @@ def run(args: Namespace) -> int:
         raise UsageError("an .npz would garble the terminal; name a file")
     with opened(args, is_quiet=bool(args.output)) as capture:
         chosen = _chosen(capture, args.more)
+        if capture.path and os.path.isdir(os.path.join(os.path.dirname(capture.path), "variables")):
+            note("a SavedModel keeps its weights in variables/, which is not read")
+        both = capture.path and args.output and os.path.exists(args.output)
+        if both and os.path.samefile(str(capture.path), args.output):
+            raise UsageError("-o would replace the input with its tensors; name another file")
         if args.output:
             with (
                 nullcontext(sys.stdout.buffer)
@@ -58,10 +65,12 @@ def run(args: Namespace) -> int:
             note(f"wrote {count(len(names), 'tensor')}")
         elif args.json:
             first = next(chosen, None)  # Bad input is refused before a bracket is printed.
-            for piece in showing.as_json(
-                each for part in ([first] if first else [], chosen) for each in part
-            ):
-                write(piece)
+            try:
+                for piece in showing.as_json(chain([first] if first else [], chosen)):
+                    write(piece)
+            except DecodeError:  # Damage comes between two tensors, so the list can be closed.
+                write("]\n")
+                raise
         else:
             is_empty = True
             for each in chosen:
@@ -76,9 +85,13 @@ def run(args: Namespace) -> int:
 
 def _chosen(capture: Capture, names: list[str]) -> Iterator[Named]:
     from ..tensor import find
+    from ..tf.graph import TensorProto
 
     missing, others = dict.fromkeys(names), set[str]()
-    for cls, payload in capture.typed_payloads():
+    # That tensors are asked for is evidence too.
+    is_bare = "tensorflow.TensorProto" in getattr(capture.recognition.untyped, "candidates", ())[:1]
+    bare = ((TensorProto, payload) for payload in capture.payloads())
+    for cls, payload in bare if is_bare else capture.typed_payloads():
         for each in find(capture.decode(built_in(cls), payload)):
             if not names or each.name in names or each.path in names:
                 missing = {name: None for name in missing if name not in (each.name, each.path)}
@@ -90,8 +103,12 @@ def _chosen(capture: Capture, names: list[str]) -> Iterator[Named]:
 
 
 def _with_values(tensors: Iterator[Named], dtypes: set[int]) -> Iterator[Named]:
+    is_empty = True
     for each in tensors:
         if each.tensor.dtype in dtypes:
+            is_empty = False
             yield each
         else:
             note(f"left out {quote(each.name)}, which holds no numbers or strings")
+    if is_empty:
+        raise DecodeError("there is no tensor in it, so nothing was written")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, Namespace
 
 from ..capture.source import Source
@@ -44,6 +45,8 @@ def run(args: Namespace) -> int:
     sources = Sources(args.source, tracer.files) if args.source else None
     if sources:
         tracer.claim(sources)
+        if not any(path in sources for path in tracer.files):
+            note(f"none of the model's source files is under {args.source}")
     listing = not (args.more or args.error)
     traces = list(tracer.trace_all()) if listing else []
     if listing and not traces:
@@ -55,7 +58,8 @@ def run(args: Namespace) -> int:
         try:
             traces += tracer.trace(name)
         except TraceError as error:
-            failures.append(str(error))
+            is_file = os.path.isfile(name)
+            failures.append(f"{error}" + " To read that file, put --error before it." * is_file)
     if traces and args.json:
         write_json([each.to_json() for each in traces])
     elif listing:

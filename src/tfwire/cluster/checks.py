@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..errors import printable, quote
+from ..errors import nearest, printable, quote
 
 if TYPE_CHECKING:
     from .model import Cluster
@@ -86,7 +86,7 @@ def _of_addresses(cluster: Cluster) -> Iterator[Finding]:
                 text = f"{task} has {fault if address.strip() else 'an empty address'}"
                 yield Finding(SERVER, text, "Could not interpret it as a host-port pair")
             for host, port in filter(None, replicas):
-                if port > 65535 or not host.strip():
+                if port > 65535 or not host or " " in address.replace(", ", ","):
                     yield Finding(
                         NOTE, f"{task} starts, but no peer can reach it at {quote(address)}"
                     )
@@ -139,6 +139,8 @@ def _of_strategy(cluster: Cluster) -> Iterator[Finding]:
             yield Finding(
                 STRATEGY, f"{only} a second {name}", f"There must be at most one '{name}' job"
             )
+    if not cluster.job_name and (near := nearest("task", cluster.other_keys)):
+        yield Finding(NOTE, f'there is no "task" with a "type"; was {quote(near[0])} meant as one?')
     if cluster.job_name and not cluster.has_index:
         text = "the task has no index, which the multi-worker strategy refuses"
         yield Finding(STRATEGY, text, "you must also specify `task_type` and `task_id`")
@@ -179,7 +181,9 @@ def disagreements(clusters: Sequence[tuple[str, Cluster]]) -> list[str]:
     for task, sources in claims.items():
         if len(sources) > 1:
             found.append(f"{_shown(task)} is claimed twice: by {' and '.join(sources.values())}")
-    if claims and (unclaimed := [_shown(task) for task in agreed if task not in claims]):
+    if (claims or (clusters[1:] and clusters[0][1].is_tf_config)) and (
+        unclaimed := [_shown(task) for task in agreed if task not in claims]
+    ):
         more = f", and {len(unclaimed) - _MOST_LISTED} more" * (len(unclaimed) > _MOST_LISTED)
         found.append(f"nobody claims {', '.join(unclaimed[:_MOST_LISTED])}{more}")
     return found

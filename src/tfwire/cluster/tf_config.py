@@ -12,10 +12,14 @@ from .spec import from_spec, task_index
 
 def from_tf_config(text: str | bytes, *, max_size: int = MAX_SIZE) -> Cluster:
     """Read a TF_CONFIG: its JSON, the shell line that sets it, or a log's. Raises DecodeError."""
+    if isinstance(text, dict):
+        raise TypeError("expected a TF_CONFIG's text; json.dumps gives it for a dict")
     text = as_text(text, max_size)
     document, end = document_in(text)
     if text[end:].strip():
-        raise error_in_text("not JSON: Extra data", text, len(text) - len(text[end:].lstrip()))
+        is_another = text[end:].lstrip().startswith("{")
+        reason = "not JSON: Extra data" + "; give each TF_CONFIG as a file of its own" * is_another
+        raise error_in_text(reason, text, len(text) - len(text[end:].lstrip()))
     keys = [
         key for key in CLUSTER_KEYS if isinstance(document, dict) and document.get(key) is not None
     ]

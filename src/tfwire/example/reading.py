@@ -19,24 +19,40 @@ from ..wire import decode_span
 from .converting import to_dict
 
 _BYTES, _FLOATS, _INTS = 0x0A, 0x12, 0x1A
+_STRINGS = -1
+_HEADS = 10  # A tag and a length each for the entry, its name, its value, the list and its payload.
 _MOST_REMEMBERED = 1 << 14
 _ONE_FLOAT = Struct("<f").unpack_from
 
 
-def read(records: Iterable[Any]) -> Iterator[dict[str, list[Any]]]:
-    """`to_dict` of each record: the bytes of an Example, or a frame that holds them."""
+def read(records: Iterable[Any], *, ignore_unknown: bool = False) -> Iterator[dict[str, list[Any]]]:
+    """`to_dict` of each record: the bytes of an Example, or a frame that holds them.
+
+    Raises DecodeError on damage, and unless `ignore_unknown` on a record that holds anything else.
+    """
+    if hasattr(records, "read") or isinstance(records, (str, bytes)):
+        raise TypeError('expected records, such as read_frames(file, "tfrecord") gives')
     known: dict[bytes, tuple[str, int, int]] = {}
     for number, record in enumerate(records, 1):
+        if damage := getattr(record, "damage", None):
+            raise damage
         data = getattr(record, "data", record)
         try:
             found = _direct(data, known) if type(data) is bytes else None
         except (IndexError, ValueError):
             found = None
-        try:
-            yield to_dict(decode(data, Example)) if found is None else found
-        except DecodeError as error:
-            error.context = f"record {number}"
-            raise
+        yield _decoded(data, number, ignore_unknown) if found is None else found
+
+
+def _decoded(data: Any, number: int, ignore_unknown: bool) -> dict[str, list[Any]]:
+    try:
+        m = decode(data, Example)
+        if m.unknown_fields and not ignore_unknown:
+            raise DecodeError("it holds more than an Example does; is it a SequenceExample?")
+    except DecodeError as error:
+        error.context = f"record {number}"
+        raise
+    return to_dict(m)
 
 
 def _direct(b: bytes, known: dict[bytes, tuple[str, int, int]]) -> dict[str, list[Any]] | None:
@@ -45,11 +61,11 @@ def _direct(b: bytes, known: dict[bytes, tuple[str, int, int]]) -> dict[str, lis
         return None
     found: dict[str, list[Any]] = {}
     while p < end:
-        at = p + b[p + 3] + 10
+        at = usual = p + b[p + 3] + _HEADS  # The name's length is the entry's fourth byte.
         entry = known.get(b[p:at])
         if entry is None:
             name, sort, at, stop = _entry(b, p, end)
-            if at == p + b[p + 3] + 10 and len(known) < _MOST_REMEMBERED:
+            if at == usual and len(known) < _MOST_REMEMBERED:
                 known[b[p:at]] = name, sort, stop - at
             entry = name, sort, stop - at
         name, sort, size = entry
@@ -60,7 +76,7 @@ def _direct(b: bytes, known: dict[bytes, tuple[str, int, int]]) -> dict[str, lis
             )
         elif sort == _BYTES:
             found[name] = [b[at:p]]
-        elif sort < 0:
+        elif sort == _STRINGS:
             found[name] = _strings(b, at, p)
         elif size == 4 and p <= end and (value := _ONE_FLOAT(b, at)[0]) == value:
             found[name] = [value]
@@ -70,7 +86,7 @@ def _direct(b: bytes, known: dict[bytes, tuple[str, int, int]]) -> dict[str, lis
 
 
 def _entry(b: bytes, p: int, end: int) -> tuple[str, int, int, int]:
-    """`(name, sort, start, stop)`: of one string or one packed list, or with sort -1 of strings."""
+    """`(name, sort, start, stop)`: of one string or one packed list, or of several strings."""
     at, stop = decode_span(b, p + 1, end)
     start, after = decode_span(b, at + 1, stop)
     kind, kind_stop = decode_span(b, after + 1, stop)
@@ -85,7 +101,7 @@ def _entry(b: bytes, p: int, end: int) -> tuple[str, int, int, int]:
     if values < stop == first_stop and b[values] == 0x0A:
         return name, sort, first, stop
     if sort == _BYTES or values == stop:
-        return name, -1, values, stop
+        return name, _STRINGS, values, stop
     raise ValueError
 
 

@@ -70,7 +70,7 @@ def _of_records(
     from . import records
 
     if name == "tensorflow.Example":
-        return records.of_examples(read(payload for _, payload in payloads))
+        return records.of_examples(read((payload for _, payload in payloads), ignore_unknown=True))
     messages = (capture.decode(*each) for each in payloads)
     return (records.of_events if name == "tensorflow.Event" else records.of_sequences)(messages)
 
@@ -118,6 +118,13 @@ def _facts(m: Any) -> dict[str, Any]:
     from ..cluster import find
 
     found: dict[str, Any] = {"fields": [field.name for field in set_fields(m)]}
+    if name in ("PredictRequest", "PredictResponse"):
+        side = "inputs" if name == "PredictRequest" else "outputs"
+        found["model"] = m.model_spec and m.model_spec.name
+        found[side] = [
+            {"name": key, "dtype": dtype_name(t.dtype), "shape": sizes(t.tensor_shape)}
+            for key, t in sorted(getattr(m, side).items())
+        ]
     for cluster in find(m)[:1] if name else ():
         found |= _cluster(cluster)
     return found | (_graph(m.graph_def) if name and getattr(m, "graph_def", None) else {})
@@ -145,9 +152,20 @@ def _meta_graph(meta: Any) -> dict[str, Any]:
     return facts | (_graph(meta.graph_def, with_ends=not served) if meta.graph_def else {})
 
 
+def _tensor_name(info: Any) -> str:
+    """A sparse or ragged tensor is several, and goes by the one that holds its values."""
+    if info.composite_tensor and info.composite_tensor.components:
+        return info.composite_tensor.components[0].name or ""
+    return str(info.coo_sparse.values_tensor_name if info.coo_sparse else info.name or "")
+
+
 def _tensors(tensors: dict[str, Any]) -> dict[str, Any]:
     return {
-        name: {"tensor": t.name, "dtype": dtype_name(t.dtype), "shape": sizes(t.tensor_shape)}
+        name: {
+            "tensor": _tensor_name(t),
+            "dtype": dtype_name(t.dtype),
+            "shape": sizes(t.tensor_shape),
+        }
         for name, t in sorted(tensors.items())
     }
 

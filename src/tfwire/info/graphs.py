@@ -10,6 +10,7 @@ from typing import Any
 
 from .._core.schema.descriptor import describe
 
+_MOST_MULTIPLIED = 256  # No tensor has more axes, and their product would take long.
 _INPUTS = ("Placeholder", "PlaceholderV2", "PlaceholderWithDefault", "_Arg")
 _VARIABLES = ("VarHandleOp", "VariableV2", "Variable")
 # Nothing consumes these either, but they are run for their effect, or were left over.
@@ -96,12 +97,13 @@ def graph_facts(graph: Any, *, with_ends: bool = True) -> dict[str, Any]:
 
 
 def _size(shape: Any) -> int:
-    axes = [dim.size for dim in shape.dim[:254]] if shape else []
+    axes = [dim.size for dim in shape.dim[:_MOST_MULTIPLIED]] if shape else []
     return min(math.prod(axes), 2**63) if min(axes, default=0) >= 0 else 0
 
 
 def _outputs(graph: Any, consumed: set[str]) -> list[dict[str, Any]]:
-    found, wanted = [], {}
+    found = []
+    wanted: dict[str, list[dict[str, Any]]] = {}
     for node in _each(graph, "node"):
         if (
             node.name not in consumed
@@ -111,11 +113,11 @@ def _outputs(graph: Any, consumed: set[str]) -> list[dict[str, Any]]:
         ):
             found.append(_about(node))
             if found[-1]["shape"] is None and node.op in ("Identity", "_Retval") and node.input:
-                wanted[node.input[0].removesuffix(":0")] = found[-1]
+                wanted.setdefault(node.input[0].removesuffix(":0"), []).append(found[-1])
     # An Identity that was added on export may lack the shape that its input has.
     for node in _each(graph, "node") if wanted else ():
-        if node.name in wanted:
-            wanted[node.name]["shape"] = _about(node)["shape"]
+        for output in wanted.get(node.name, ()):
+            output["shape"] = _about(node)["shape"]
     return found
 
 

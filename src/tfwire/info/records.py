@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from .._core.reflect import which_oneof
@@ -11,27 +12,39 @@ from ..example.converting import values_of
 _KINDS = {int: "int64", float: "float", bytes: "bytes"}
 
 
-class _Lengths:
-    """By name: the kinds that it has had, its shortest and longest, and in how many records."""
+@dataclass(slots=True)
+class _Seen:
+    kinds: set[str]
+    least: int
+    most: int
+    records: int = 0
+
+
+class _Ranges:
+    """By name: the kinds that it has had, the range of its lengths or steps, and how often."""
 
     def __init__(self) -> None:
-        self.found: dict[str, list[Any]] = {}
+        self.found: dict[str, _Seen] = {}
 
-    def add(self, name: str, kinds: Iterable[str], length: int) -> None:
-        seen = self.found.get(name) or self.found.setdefault(name, [set(), length, length, 0])
-        seen[0].update(kinds)
-        if not seen[1] <= length <= seen[2]:
-            seen[1:3] = min(seen[1], length), max(seen[2], length)
-        seen[3] += 1
+    def add(self, name: str, kinds: Iterable[str], number: int) -> None:
+        seen = self.found.get(name) or self.found.setdefault(name, _Seen(set(), number, number))
+        seen.kinds.update(kinds)
+        if not seen.least <= number <= seen.most:
+            seen.least, seen.most = min(seen.least, number), max(seen.most, number)
+        seen.records += 1
 
     def add_features(self, features: Any) -> None:
         for name, feature in features.feature.items() if features else ():
             self.add(name, _kinds([feature]), len(values_of(feature)))
 
-    def facts(self) -> dict[str, Any]:
+    def facts(self, span: str = "lengths", count: str = "records") -> dict[str, Any]:
         return {
-            name: {"kind": " or ".join(sorted(kinds)) or None, "lengths": [low, high], "records": n}
-            for name, (kinds, low, high, n) in sorted(self.found.items())
+            name: {
+                "kind": " or ".join(sorted(seen.kinds)) or None,
+                span: [seen.least, seen.most],
+                count: seen.records,
+            }
+            for name, seen in sorted(self.found.items())
         }
 
 
@@ -40,7 +53,7 @@ def _kinds(features: Iterable[Any]) -> set[str]:
 
 
 def of_examples(examples: Iterable[dict[str, list[Any]]]) -> dict[str, Any]:
-    lengths = _Lengths()
+    lengths = _Ranges()
     for example in examples:
         for name, values in example.items():
             lengths.add(name, (_KINDS[type(values[0])],) if values else (), len(values))
@@ -48,7 +61,7 @@ def of_examples(examples: Iterable[dict[str, list[Any]]]) -> dict[str, Any]:
 
 
 def of_sequences(messages: Iterable[Any]) -> dict[str, Any]:
-    context, steps = _Lengths(), _Lengths()
+    context, steps = _Ranges(), _Ranges()
     for m in messages:
         context.add_features(m.context)
         for name, each in m.feature_lists.feature_list.items() if m.feature_lists else ():
@@ -57,7 +70,7 @@ def of_sequences(messages: Iterable[Any]) -> dict[str, Any]:
 
 
 def of_events(messages: Iterable[Any]) -> dict[str, Any]:
-    steps = _Lengths()
+    steps = _Ranges()
     for event in messages:
         for value in event.summary.value if event.summary else ():
             plugin = value.metadata and value.metadata.plugin_data
@@ -67,9 +80,4 @@ def of_events(messages: Iterable[Any]) -> dict[str, Any]:
                 [kind] if kind and kind != "tensor" else [],
                 event.step,
             )
-    return {
-        "tags": {
-            tag: {"kind": about["kind"], "steps": about["lengths"], "values": about["records"]}
-            for tag, about in steps.facts().items()
-        }
-    }
+    return {"tags": steps.facts("steps", "values")}

@@ -30,6 +30,8 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         return
     if facts.get("tensorflow_version"):
         yield "tensorflow", facts["tensorflow_version"]
+    if facts.get("model"):
+        yield "model", facts["model"]
     for key in ("fields", "tags"):
         if facts.get(key):
             yield key, _some(facts[key], 12)

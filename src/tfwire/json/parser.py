@@ -147,7 +147,8 @@ class _Parser:
                 else:
                     add(self.scalar(value, slot))
             except DecodeError as error:
-                self.passed_on(error, f"[{slot.count(into)}]")
+                if not (self.ignore_unknown and error.code == "enum"):  # Counting is slow.
+                    self.passed_on(error, f"[{slot.count(into)}]")
         return into
 
     def entries(self, pairs: Any, slot: Slot, depth: int) -> Any:

@@ -96,7 +96,7 @@ class Names:
         The rest of a name is sought only in the innermost scope that has its first part.
         """
         visible = self.visible_from(file)
-        if name[0] == ".":
+        if name.startswith("."):
             return self._type_at(name[1:], visible)
         first, dot, _ = name.partition(".")
         while True:

@@ -11,8 +11,8 @@ from typing import Any
 from ..errors import count
 from ..tf.graph import DataType, TensorProto, TensorShapeProto
 from .dtypes import DTYPES, STRING, Dtype, Floats, Ints, dtype_name, dtype_of, refusal
+from .values import MOST_AXES, check_shape
 
-_MOST_AXES = 254
 _NUMPY_NAMES = {"float16": "HALF", "float32": "FLOAT", "float64": "DOUBLE"}
 
 
@@ -48,8 +48,7 @@ def make(
 
 def _reshaped(own: list[int], shape: Sequence[int]) -> list[int]:
     sizes, given = list(map(operator.index, shape)), math.prod(own)
-    if min(sizes, default=0) < 0 or len(sizes) > _MOST_AXES:
-        raise ValueError(f"a tensor's shape has at most {_MOST_AXES} axes, all of known size")
+    check_shape(sizes)
     if given != math.prod(sizes) and (given != 1 or (own and not math.prod(sizes))):
         raise ValueError(f"the shape {sizes} needs {count(math.prod(sizes), 'value')}, not {given}")
     return sizes
@@ -71,7 +70,7 @@ def _plain(value: Any) -> Any:
 def _flattened(values: Any) -> tuple[list[int], list[Any]]:
     shape: list[int] = []
     flat = [values]
-    while len(shape) <= _MOST_AXES:
+    while len(shape) <= MOST_AXES:
         if set(map(type, flat)) - {list, tuple, int, float, bool, complex, str, bytes}:
             flat = list(map(_plain, flat))
         nests = {issubclass(each, (list, tuple)) for each in set(map(type, flat))}
@@ -81,7 +80,7 @@ def _flattened(values: Any) -> tuple[list[int], list[Any]]:
             raise ValueError(f"the lists are ragged: they differ along axis {len(shape)}")
         shape.append(len(flat[0]))
         flat = list(chain.from_iterable(flat))
-    raise ValueError(f"a tensor has at most {_MOST_AXES} axes")
+    raise ValueError(f"a tensor has at most {MOST_AXES} axes")
 
 
 def _usual_dtypes(flat: list[Any]) -> list[str]:

@@ -18,7 +18,7 @@ def write_npz(stream: BinaryIO, tensors: Iterable[Named]) -> list[str]:
     """Write each tensor under its name, and return the names used. Raises ValueError.
 
     A name that recurs gets `#2` and so on. Dtypes are those of `to_numpy`, but strings have a fixed
-    width, so that loading needs no pickle.
+    width, so that loading needs no pickle. If one ends in a zero byte they are NumPy's raw `void`.
     """
     import zipfile
 
@@ -45,12 +45,15 @@ def _npy(values: Values) -> Iterator[bytes]:
     dtype = values.dtype
     values.check_fill(MAX_FILL)
     width = max(map(len, values.held), default=0) or 1 if dtype is STRING else 0
+    sort = "S"
     if width:
-        if any(each.endswith(b"\0") for each in values.held):
-            raise ValueError("a string of it ends in a zero byte, which NumPy would drop")
+        if any(each.endswith(b"\0") for each in values.held):  # NumPy's strings drop those.
+            sort = "V"
+            if any(len(each) != width for each in values.held):
+                raise ValueError("NumPy would drop the zero bytes that end a string of it")
         if width * values.size - sum(map(len, values.held)) > 8 * MAX_FILL:
             raise ValueError("its strings would take too much room at one width")
-    about = {"descr": f"|S{width}" if width else "<" + dtype.numpy, "fortran_order": False}
+    about = {"descr": f"|{sort}{width}" if width else "<" + dtype.numpy, "fortran_order": False}
     header = repr(about | {"shape": tuple(values.shape)})
     header += " " * (-(len(header) + 11) % 64) + "\n"
     yield b"\x93NUMPY\1\0" + len(header).to_bytes(2, "little") + header.encode()

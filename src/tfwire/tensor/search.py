@@ -9,6 +9,7 @@ from typing import NamedTuple
 from .._core.schema.message import Message
 from .._core.schema.registry import built_in
 from .._core.walking import walk
+from ..tf.event import Summary
 from ..tf.graph import NodeDef, TensorProto
 
 _KEY = re.compile(r"""\[('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\]$""").search
@@ -23,17 +24,19 @@ class Named(NamedTuple):
 
 
 def find(m: Message) -> Iterator[Named]:
-    """Every tensor in `m`. A Const is named by its node, a map's value by its key, any other by its
-    path. They are for reading: to change one, use `walk`.
+    """Every tensor in `m`. A Const is named by its node, a summary by its tag, a map's value by its
+    key, and any other by its path. They are for reading: to change one, use `walk`.
     """
     if built_in(type(m)) is not type(m):
         raise TypeError("tensors are found in tfwire's own classes, and not in a loaded schema's")
     const = "", ""
-    for path, each in walk(m, NodeDef, TensorProto, keep=False):
-        if isinstance(each, NodeDef):
+    for path, each in walk(m, NodeDef, TensorProto, Summary.Value, keep=False):
+        if isinstance(each, Summary.Value):
+            const = f"{path}.tensor".removeprefix("."), each.tag or each.node_name
+        elif isinstance(each, NodeDef):
             value = f"{path}.attr['value'].tensor".removeprefix(".")
             const = (value, each.name) if each.op in ("Const", "HostConst") else ("", "")
-        elif path and path == const[0]:
+        elif const[1] and path == const[0]:
             yield Named(const[1], path, each)
         elif key := _KEY(path):
             from ast import literal_eval

@@ -16,12 +16,17 @@ from .dtypes import STRING, Floats, SmallFloats, dtype_of
 
 MAX_FILL = 1 << 26  # How many values a tensor may stand for without holding them.
 
-_MOST_AXES = 254
+MOST_AXES = 254
 _BLOCK = 1 << 16
 
 
 def shape_of(t: TensorProto) -> list[int]:
     return [dim.size for dim in t.tensor_shape.dim] if t.tensor_shape else []
+
+
+def check_shape(shape: list[int]) -> None:
+    if len(shape) > MOST_AXES or min(shape, default=0) < 0:
+        raise ValueError(f"a tensor's shape has at most {MOST_AXES} axes, all of known size")
 
 
 class Values:
@@ -32,9 +37,10 @@ class Values:
     """
 
     def __init__(self, t: TensorProto) -> None:
+        if not hasattr(t, "tensor_content"):
+            raise TypeError(f"expected a TensorProto, got {type(t).__qualname__}")
         self.dtype, self.shape = dtype_of(t.dtype), shape_of(t)
-        if len(self.shape) > _MOST_AXES or min(self.shape, default=0) < 0:
-            raise ValueError(f"a tensor's shape has at most {_MOST_AXES} axes, all of known size")
+        check_shape(self.shape)
         self.size = math.prod(self.shape)
         content = t.tensor_content
         content = (

@@ -11,11 +11,6 @@ from .._formats.floats import is_odd_nan, shortest, to_kind
 from .._formats.reading import SMALL_NUMBERS
 from ..errors import DecodeError, quote
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
-
-
 NAN_BITS = "nan  # bits 0x"
 
 _SIMPLE = {"a": 7, "b": 8, "f": 12, "n": 10, "r": 13, "t": 9, "v": 11, "?": 63}

@@ -17,7 +17,8 @@ _TAG = re.compile(
     | Detected\ at\ node\ (?P<detected>\S+)
     | \[\[(?:node|Node:)\ (?P<worded>[^\s\[\]]+)
     | while\ converting\ (?P<converting>[^\s\[\]]+)\[
-    | '(?:tf|tfl)\.(?P<mlir_op>\w+)'\ op
+    | '(?:tf|tfl)\.(?P<mlir_op>\w+)\\?'\ op
+    | (?:TF\ Select|Custom)\ ops:\ (?P<mlir_ops>\w+(?:,\ \w+)*)
     | (?P<location>loc\((?:callsite\(){0,50})?
       fused\["(?P<fused_op>\w+):",\ "(?P<fused>[^"\n]{1,1000})"\](?!\):\ called\ from)
     | \[\[(?P<bare>[^\s\[\]{},]+)\]\]
@@ -52,8 +53,8 @@ def parse_error(text: str) -> Mentions:
         elif which == "converting":  # XLA names the function after the node.
             if named and named[-1][1] is None:
                 named[-1] = named[-1][0], value
-        elif which == "mlir_op":
-            found.ops[value] = None
+        elif which in ("mlir_op", "mlir_ops"):
+            found.ops |= dict.fromkeys(value.split(", "))
         elif which == "fused":  # An MLIR location has the op first, and then the calls around it.
             name, _, function = value.partition("@")
             if match["location"] or function:

@@ -54,7 +54,7 @@ def decode(
     except (KeyError, TypeError):
         plan, read_ascii, may_lack = _READERS[message_type] = (
             plan_for(message_type, None),
-            ascii_reader(message_type),
+            ascii_reader(plan_for(message_type, None).cls),
             has_required(describe(message_type)),
         )
     if type(data) is not bytes:
@@ -68,7 +68,7 @@ def decode(
             return m
     if size > max_size or max_depth < 0:
         check_limits(size, max_size, max_depth)
-    m = _new(message_type)
+    m = _new(plan.cls)
     merge_bytes(m, plan, data, 0, size, max_depth, False)
     if may_lack and only is None and (error := incomplete(m)):
         raise error
@@ -83,11 +83,12 @@ def incomplete(m: Message) -> DecodeError | None:
 
 def decode_part(b: bytes, cls: type[M], depth: int, *, at_once: bool = False) -> M:
     """As `decode`, but required fields may be missing. With `at_once`, no spelling is kept."""
-    m = _new(cls)
+    plan = full_plan(cls, True)
+    m: M = _new(plan.cls)
     if at_once:
-        read(m.__dict__, full_plan(cls, True), b, 0, len(b), depth, None)
+        read(m.__dict__, plan, b, 0, len(b), depth, None)
     else:
-        merge_bytes(m, full_plan(cls, True), b, 0, len(b), depth, False)
+        merge_bytes(m, plan, b, 0, len(b), depth, False)
     return m
 
 

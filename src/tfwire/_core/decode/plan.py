@@ -104,7 +104,7 @@ class Plan:
 def full_plan(cls: Any, direct: bool) -> Plan:
     """The plan that reads all of `cls`."""
     plan = Plan(describe(cls), None, direct)
-    plan.cls = cls  # A subclass that only adds methods is built as itself.
+    plan.cls = _built_as(cls)
     return plan
 
 
@@ -115,7 +115,7 @@ def partial_plan(cls: Any, paths: tuple[str, ...], direct: bool = True) -> Plan:
     for path in paths:
         only = _select(only, describe(cls), path.strip().split("."), path)
     plan = Plan(describe(cls), only, direct)
-    plan.cls = cls
+    plan.cls = _built_as(cls)
     return plan
 
 
@@ -131,3 +131,8 @@ def _select(only: Selection, descriptor: Descriptor, steps: list[str], path: str
         before = None if only is None else only.get(field.name, {})
         inside = _select(before, describe(field.message), steps[1:], path)
     return None if only is None else {**only, field.name: inside}
+
+
+def _built_as(cls: Any) -> Any:
+    """A subclass that only adds methods is built as itself, and a copy as its original."""
+    return cls if issubclass(cls, describe(cls).cls) else describe(cls).cls

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...errors import DecodeError
 from ...wire import MAX_DEPTH, decode_span
 from ..schema.descriptor import describe
+from ..schema.message import span_of
 from ..schema.text_only import ascii_shapes
 from . import loop, nodes
 from .checker import is_good
@@ -41,7 +42,7 @@ def run_for(tag: int, row: Row, plan: Plan, build_run: Run | None) -> Run:
     needed = 0 if build_list else shortest
 
     def build(unread: Unread) -> Any:
-        b, p, end = (unread, 0, len(unread)) if isinstance(unread, bytes) else unread
+        b, p, end = span_of(unread)
         if build_list:
             return build_list(b, p, end)
         held: dict[str, Any] = {name: {} if field.key else []}
@@ -87,6 +88,6 @@ def packed_payload(m: Message, field: Field) -> memoryview | None:
     unread = None if field.attribute in m.__dict__ else m.__dict__.get(field.unread)
     if unread is None:
         return None
-    b, p, end = (unread, 0, len(unread)) if isinstance(unread, bytes) else unread
+    b, p, end = span_of(unread)
     start, stop = decode_span(b, p + 1, end)
     return memoryview(b)[start:stop] if stop == end else None

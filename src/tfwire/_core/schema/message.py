@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from dataclasses import dataclass
     from typing import Any, ClassVar, TypeVar
 
+    from .descriptor import Unread
+
     M = TypeVar("M", bound="Message")
 else:
 
@@ -166,11 +168,19 @@ def _changed(m: Message, *, keep: bool = False) -> dict[str, Any]:
     return changed | {key: held[key] for key in strays}
 
 
+def span_of(unread: Unread) -> tuple[bytes, int, int]:
+    """Where an unread field's bytes lie. A short one holds a copy of its own."""
+    return (unread, 0, len(unread)) if isinstance(unread, bytes) else unread
+
+
 def _same_bytes(field: Field, ours: dict[str, Any], others: dict[str, Any]) -> bool:
     """Whether both hold the field unread, and spelt alike."""
     unread = ours.get(field.unread)
     is_read = field.attribute in ours or field.attribute in others
-    return unread is not None and not is_read and unread == others.get(field.unread)
+    if unread is None or is_read or (other := others.get(field.unread)) is None:
+        return False
+    (a, start, end), (b, p, q) = span_of(unread), span_of(other)
+    return end - start == q - p and b.startswith(memoryview(a)[start:end], p)
 
 
 def _without_nan(value: Any) -> Any:
