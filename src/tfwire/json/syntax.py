@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 UNKNOWN_KEY = "@unknown"
 TYPE_KEY = "@type"
 
-_WINDOW = 1 << 18
+_WINDOW = 1 << 16
 
 
 class Bare(str):
