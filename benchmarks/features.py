@@ -8,8 +8,8 @@ from collections import deque
 from pathlib import Path
 
 import tfwire
-from tfwire import cluster, info, tf, trace
-from tfwire.capture import Capture, write_frames
+from tfwire import cluster, example, info, tensor, tf, trace
+from tfwire.capture import Capture, read_frames, write_frames
 from tfwire.capture.dump import dump
 
 from . import processes, workloads
@@ -40,6 +40,19 @@ def cases(scale):
         builder.add(node.name, [("main.py", 1, "main"), ("model.py", line, "build")])
     traced = data + tfwire.encode(tf.GraphDef(debug_info=builder.build()))
 
+    rows = ({"id": i, "text": f"row {i}", "x": [i / 7] * 8} for i in range(1000 * scale))
+    records = _framed((tfwire.encode(example.from_dict(row)) for row in rows), "tfrecord")
+    values = (tf.AttrValue(tensor=tensor.make([i / 7] * 64)) for i in range(300 * scale))
+    consts = [tf.NodeDef(name=f"w{i}", op="Const", attr={"value": v}) for i, v in enumerate(values)]
+    proto = "".join(
+        f"message M{i} {{ optional M0 a = 1; repeated int32 b = 2; }}\n" for i in range(200 * scale)
+    )
+
+    def load(source):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "a.proto").write_bytes(source)
+            tfwire.schema.load(Path(folder, "a.proto"))
+
     def read(source):
         deque(Capture(source).messages(), 0)
 
@@ -55,6 +68,7 @@ def cases(scale):
         "JSON": tfwire.json.encode(graph).encode(),
         "tshark lines": "\n".join(each.hex() for each in small).encode(),
         "gRPC stream": _framed(small, "grpc"),
+        "TFRecord": records,
         "delimited stream": _framed(small, "delimited"),
     }
     found = {f"read {name}": (source, read, "decode") for name, source in spelt.items()}
@@ -74,6 +88,15 @@ def cases(scale):
             "encode",
         ),
         "info": (data, lambda b: info.summarize(Capture(b)), "info"),
+        "Examples": (records, lambda b: deque(example.read(read_frames(b, "tfrecord")), 0), "info"),
+        "tensors": (
+            tfwire.encode(tf.GraphDef(node=consts)),
+            lambda b: [
+                tensor.to_list(t.tensor) for t in tensor.find(tfwire.decode(b, tf.GraphDef))
+            ],
+            "tensors",
+        ),
+        "load a schema": (proto.encode(), load, None),
         "trace all": (traced, lambda b: list(trace.load(b).trace_all()), "trace"),
         "cluster": (
             b"".join(small),

@@ -9,6 +9,7 @@ import sys
 
 import pytest
 
+import tfwire
 from tests.support import DATA, read, run
 from tfwire import encode, tf
 from tfwire.capture import Capture
@@ -289,3 +290,13 @@ def test_a_closed_pipe_on_windows(monkeypatch):
     for platform, status in (("linux", 1), ("win32", 0)):
         monkeypatch.setattr(sys, "platform", platform)
         assert run("decode", DATA / "cluster/server_def.pb").status == status
+
+
+@pytest.mark.parametrize("spelling", ["text", "json"])
+def test_a_large_message_is_printed_as_if_it_had_been_decoded(spelling):
+    # Twice over, so that its fields are out of order and its maps repeat their keys.
+    data = read("legacy/mobilenetv2_converted.debug_info.pb.gz") * 2
+    expected = getattr(tfwire, spelling).encode(tfwire.decode(data, tfwire.tf.GraphDebugInfo))
+    flags = ["--json"] * (spelling == "json")
+    assert run("decode", *flags, stdin=data).out.strip() == expected.strip()
+    assert run("decode", *flags, stdin=data + b"\x22\3\n\5a").status == 1

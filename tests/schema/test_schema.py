@@ -318,3 +318,12 @@ def test_an_extension_of_nothing_is_refused(tmp_path):
     (tmp_path / "a.desc").write_bytes(files.SerializeToString())
     with pytest.raises(tfwire.schema.SchemaError):
         tfwire.schema.load(tmp_path / "a.desc")
+
+
+def test_a_map_that_is_a_group_is_refused(tmp_path):
+    files = FileDescriptorSet.FromString((ROOT / "tests/data/tensorflow-2.21.desc").read_bytes())
+    (file,) = (each for each in files.file if each.name.endswith("/device_filters.proto"))
+    file.syntax, file.message_type[1].field[1].type = "proto2", "TYPE_GROUP"
+    (tmp_path / "a.desc").write_bytes(FileDescriptorSet(file=[file]).SerializeToString())
+    with pytest.raises(tfwire.schema.SchemaError, match="group"):
+        tfwire.schema.load(tmp_path / "a.desc")

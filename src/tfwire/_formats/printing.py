@@ -47,10 +47,13 @@ class BasePrinter:
 
     def run(self, m: Message) -> None:
         """Print `m`. Raises EncodeError."""
-        data = encode_part(m)
-        self.registry = self.registry or describe(m).registry
+        self.run_on(type(m), encode_part(m))
+
+    def run_on(self, cls: type[Message], data: bytes) -> None:
+        """Print bytes that are known to be a good `cls`."""
+        self.registry = self.registry or describe(cls).registry
         try:
-            self.write(self.whole(outline_of(describe(m)), data))
+            self.write(self.whole(outline_of(describe(cls)), data))
         except RecursionError:
             raise EncodeError(f"the message is {TOO_DEEP_FOR_STACK}") from None
 

@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .._core.decode import decode
+from .._core.decode.checker import is_good
 from .._core.decode.salvage import salvage
 from .._core.encode import encode
 from .._core.schema.descriptor import describe
 from .._core.schema.message import Message
 from .._core.schema.registry import Registry
+from .._core.schema.required import has_required
 from ..errors import DecodeError, quote
-from ..wire import MAX_SIZE
+from ..wire import MAX_DEPTH, MAX_SIZE
 from .causes import behind_header, likely_cause
 from .detect import Judge, Types, choose, name_of
 from .fit import before_zeros
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 
 _CHECKED = 32  # How many messages of a stream are held against the type, however they start.
 _MOST_TRAILERS = 16
+_LARGE = 1 << 20
 
 
 class Capture:
@@ -184,6 +187,21 @@ class Capture:
         except DecodeError as error:
             raise self._explained(error, payload, cls) from None
 
+    def is_large_and_good(self, cls: type[Message], payload: Payload) -> bool:
+        """Whether a payload is worth using as it is, and would surely decode.
+
+        Decoding builds some lists at once, and short strings then take many times their bytes.
+        """
+        data, descriptor = payload.data, describe(cls)
+        if (
+            len(data) < _LARGE
+            or type(data) is not bytes
+            or payload.damage
+            or has_required(descriptor)
+        ):
+            return False
+        return is_good(descriptor, data, 0, len(data), MAX_DEPTH, {})
+
     def salvage(
         self, only: Iterable[str] | None = None
     ) -> Iterator[tuple[Message, DecodeError | None]]:
@@ -213,8 +231,10 @@ class Capture:
         for payload in self.parts():
             data = payload.data
             if not payload.trailer:
-                m = self.decode(self.type_of(payload), payload)
-                data = data[:] if self.is_guess or payload.parsed_as else encode(m)
+                cls, is_kept = self.type_of(payload), self.is_guess or payload.parsed_as
+                if not (is_kept and self.is_large_and_good(cls, payload)):
+                    m = self.decode(cls, payload)
+                    data = data[:] if is_kept else encode(m)
             yield Frame(data, 0, trailer=payload.trailer)
 
     def _explained(

@@ -7,9 +7,11 @@ from collections.abc import Callable
 from json import dumps
 from typing import Any
 
+from .._core.encode import encode_part
 from .._core.schema.descriptor import describe
 from .._core.schema.message import Message, set_fields
 from .._core.schema.registry import Registry
+from .._formats.printing import BasePrinter
 from ..text import separator
 from ..text.literals import quote_bytes
 from .detect import Types, name_of
@@ -43,32 +45,37 @@ class Transcriber:
 
     def message(self, m: Message, is_part: bool = False) -> None:
         """Text says the type of a message that `is_part` of another, since little else may."""
-        self._release()
-        self._messages += 1
         is_unclear = type(m) in self._types and any(
             _could_pass_for(m, other) for other in self._types if other is not type(m)
         )
-        drop_unknown = self._options.get("drop_unknown")
+        # With no word at all, a lone empty message would be no input.
+        is_blank = not (self._messages or set_fields(m)) and (
+            self._options.get("drop_unknown") or not m.unknown_fields
+        )
+        is_labelled = is_unclear or (not self._as_json and bool(is_blank or is_part))
+        self.checked(type(m), encode_part(m), is_labelled)
+
+    def checked(self, cls: type[Message], data: bytes, is_labelled: bool = False) -> None:
+        """Write a message from bytes that are known to be good."""
+        self._release()
+        self._messages += 1
+        printer: BasePrinter
         if self._as_json:
             from ..json.printer import Printer as JsonPrinter
 
-            url = f"type.googleapis.com/{name_of(type(m))}" * (is_unclear and not drop_unknown)
-            as_json = JsonPrinter(self._write, self._registry, type_url=url, **self._options)
-            as_json.run(m)
-            self.was_shortened |= as_json.was_shortened
-            self._write("\n")
-            return
-        from ..text.printer import Printer
+            has_url = is_labelled and not self._options.get("drop_unknown")
+            url = f"type.googleapis.com/{name_of(cls)}" * has_url
+            printer = JsonPrinter(self._write, self._registry, type_url=url, **self._options)
+        else:
+            from ..text.printer import Printer
 
-        # With no word at all, a lone empty message would be no input.
-        is_blank = (
-            self._messages == 1 and not set_fields(m) and (drop_unknown or not m.unknown_fields)
-        )
-        label = f"# proto-message: {name_of(type(m))}\n" * bool(is_unclear or is_blank or is_part)
-        self._write(separator(self._messages) + label)
-        printer = Printer(self._write, self._registry, **self._options)
-        printer.run(m)
+            label = f"# proto-message: {name_of(cls)}\n" * is_labelled
+            self._write(separator(self._messages) + label)
+            printer = Printer(self._write, self._registry, **self._options)
+        printer.run_on(cls, data)
         self.was_shortened |= printer.was_shortened
+        if self._as_json:
+            self._write("\n")
 
     def trailer(self, data: bytes) -> None:
         self._release()

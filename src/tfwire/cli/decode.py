@@ -82,6 +82,13 @@ def run(args: Namespace) -> int:
                 out.trailer(payload.data)
                 continue
             cls = capture.type_of(payload)
+            is_plain = not (only or args.at or capture.types[1:])
+            if is_plain and capture.is_large_and_good(cls, payload):
+                if payload.number == 1:
+                    say_how_it_was_read(capture, cls)
+                out.checked(cls, payload.data)
+                flush_if_live(capture)
+                continue
             if args.salvage:
                 m, damage = capture.salvaged(cls, payload, only)
             else:

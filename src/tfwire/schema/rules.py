@@ -218,7 +218,7 @@ class _Linker:
             )
         field.resolved = found = self.resolve(field.type_name, scope, field.type_at)
         is_message = isinstance(found, (MessageNode, type))
-        if field.is_group and not is_message:
+        if field.is_group and (field.key or not is_message):
             raise self.error("a group holds a message", field.at)
         options |= self.features(field, outer)
         if (packed := self.flag(field, "packed")) is not None:
