@@ -495,3 +495,9 @@ def test_a_fault_in_text_of_no_given_type_is_placed():
 def test_long_pastes_are_read_in_blocks(spell):
     data = read("mobilenetv2/saved_model.pb") * 2
     assert [each.data for each in Capture(spell(data)).payloads()] == [data]
+
+
+@pytest.mark.parametrize("around", ["can't parse {!r}", "{{'request': {!r}}}"])
+def test_bytes_in_a_line_of_a_log(around):
+    data = read("cluster/small.cluster_def.pb")
+    assert [each.data for each in Capture(around.format(data)).payloads()] == [data]

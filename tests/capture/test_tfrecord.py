@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support import DATA, assert_same_values, framed, google, read, run, table
-from tfwire import decode, describe
+from tfwire import decode, describe, encode, example
 from tfwire.capture import Capture, read_frames
 from tfwire.capture.crc32c import crc32c
 
@@ -49,7 +49,9 @@ def test_damage_is_placed_and_salvaged(within):
     damaged[start + within] ^= 1
     failed = run("decode", stdin=bytes(damaged))
     assert failed.status == 1 and "record 4" in failed.err and f"offset {start}" in failed.err
-    assert len(run("decode", "--salvage", "--json", stdin=bytes(damaged)).documents) == 3
+    whole = run("decode", "--json", stdin=EXAMPLES).documents
+    saved = run("decode", "--salvage", "--json", stdin=bytes(damaged))
+    assert saved.status == 1 and saved.documents == whole[:3] + whole[4:] * (within > 12)
 
 
 def test_dump_and_compression():
@@ -58,3 +60,15 @@ def test_dump_and_compression():
         written = run("encode", "--framing", "tfrecord", "--compress", form, stdin=EXAMPLES).raw
         assert len(written) < len(EXAMPLES)
         assert run("encode", "--framing", "tfrecord", stdin=written).raw == EXAMPLES
+
+
+@pytest.mark.parametrize("size", [300, 200_000])
+@pytest.mark.parametrize("bad", [0, 2])
+def test_salvage_goes_on_past_damaged_data(size, bad):
+    records = [encode(example.from_dict({"n": n, "text": "x" * size})) for n in range(4)]
+    file = bytearray(framed(records, "tfrecord"))
+    file[len(file) // 4 * bad + 100] ^= 1
+    saved = run("decode", "--salvage", "--json", stdin=bytes(file))
+    numbers = [each["features"]["feature"]["n"]["int64List"]["value"] for each in saved.documents]
+    assert numbers == [[str(n)] for n in range(4) if n != bad]
+    assert saved.status == 1 and f"record {bad + 1} at" in saved.err

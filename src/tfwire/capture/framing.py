@@ -32,7 +32,7 @@ class Frame(NamedTuple):
     offset: int
     compressed: bool = False
     trailer: bool = False  # gRPC-Web's last frame, which holds HTTP headers and no message.
-    damage: DecodeError | None = None  # Set only by `salvage_frames`, on the last frame.
+    damage: DecodeError | None = None  # Set only by `salvage_frames`.
 
 
 class Framing(NamedTuple):
@@ -146,7 +146,10 @@ def read_frames(
 def salvage_frames(
     source: bytes | Reader, framing: str = "grpc", *, max_size: int = MAX_SIZE
 ) -> Iterator[Frame]:
-    """As `read_frames`, but a damaged frame is yielded last, with what there is of it."""
+    """As `read_frames`, but a damaged frame is yielded, with what there is of it.
+
+    It is the last, unless it is a TFRecord whose data is damaged and whose length is not.
+    """
     stream: Reader = source if hasattr(source, "read") else BytesIO(source)
     row, inflating = _framing(framing), None
     if row.is_file:
@@ -164,7 +167,7 @@ def salvage_frames(
                 damage.context = f"the frame at offset {each.offset}"
             each = each._replace(data=data, damage=each.damage or damage)
         yield each
-        if each.damage:
+        if each.damage and each.damage.code != "checksum":
             return
     if inflating and inflating.damage:
         yield Frame(b"", 0, damage=inflating.damage)

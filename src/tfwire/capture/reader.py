@@ -137,7 +137,7 @@ class Capture:
             yield payload
 
     def payloads(self) -> Iterator[Payload]:
-        """Each message's bytes, with no need of a type. Only the last can have `damage`."""
+        """Each message's bytes, with no need of a type. Any may have `damage`."""
         return (payload for payload in self.parts() if not payload.trailer)
 
     def type_of(self, payload: Payload) -> type[Message]:

@@ -104,6 +104,8 @@ def _sample(reading: Reading) -> tuple[list[bytes], bool]:
     for chunk in reading.spelling.chunks[:16]:
         frames = framings.TABLE[reading.framing].frames(BytesIO(chunk[:HEAD]).read, MAX_SIZE)
         for frame in islice(frames, _SAMPLED):
+            if frame.damage and frame.damage.code == "checksum":
+                continue
             if frame.damage and len(chunk) >= HEAD and any(messages):
                 return messages, True  # It is the sample that stopped short, not the stream.
             if not frame.trailer:

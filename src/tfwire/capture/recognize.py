@@ -321,10 +321,10 @@ def _unframed(
             yield Payload(chunk, number, damage())  # type: ignore[arg-type]
             continue
         for data, _, _, is_trailer, cut in salvage_frames(chunk, framing, max_size=max_size):
-            if cut:
+            if cut and cut.code != "checksum":
                 yield Payload(data, number + 1, _with_cause(cut, damage()))
                 return
             number += not is_trailer
-            yield Payload(data, number, None, is_trailer)
+            yield Payload(data, number, cut, is_trailer)
     if framing != "none" and (cut := damage()):
         yield Payload(b"", number + 1, cut)

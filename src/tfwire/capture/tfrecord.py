@@ -49,7 +49,7 @@ def _all_sound(records: list[tuple[bytes, int]], checksums: list[int]) -> bool:
 def records(
     read: Callable[[int], bytes], max_size: int
 ) -> Iterator[tuple[bytes, int, DecodeError | None]]:
-    """`(data, offset, damage)` of each record. Only the last can have damage."""
+    """`(data, offset, damage)` of each record. It goes on past damage while the lengths hold."""
     sizes: dict[bytes, int] = {}  # By each header that has been checked.
     block, base, number = b"", 0, 0
     while block := block or read(_BLOCK):
@@ -67,33 +67,37 @@ def records(
             found.append((block[at + HEADER : stop], base + at))
             checksums.append(_WORD.unpack_from(block, stop)[0])
             at = stop + 4
-        if found and not _all_sound(found, checksums):
-            sound = (
-                _all_sound([each], [checksum])
-                for each, checksum in zip(found, checksums, strict=True)
-            )
-            first_bad = list(sound).index(False)
-            at = found[first_bad][1] - base
-            del found[first_bad:]
-        if found:
+        if found and _all_sound(found, checksums):
             for data, offset in found:
                 yield data, offset, None
             number += len(found)
+        elif found:
+            for (data, offset), checksum in zip(found, checksums, strict=True):
+                number += 1
+                is_sound = _all_sound([(data, offset)], [checksum])
+                yield data, offset, None if is_sound else _placed(_bad_data(), number, offset)
         else:  # A record that runs past the block, or one that is damaged.
             data, at, damage = _one(block, read, max_size)
             number += 1
-            if damage:
-                damage.subject, damage.offset = f"record {number}", base
-            yield data, base, damage
-            if damage:
+            yield data, base, damage and _placed(damage, number, base)
+            if not at:
                 return
         block, base = block[at:], base + at
+
+
+def _bad_data() -> DecodeError:
+    return DecodeError("has data that fails its checksum", code="checksum")
+
+
+def _placed(damage: DecodeError, number: int, offset: int) -> DecodeError:
+    damage.subject, damage.offset = f"record {number}", offset
+    return damage
 
 
 def _one(
     block: bytes, read: Callable[[int], bytes], max_size: int
 ) -> tuple[bytes, int, DecodeError | None]:
-    """The record that `block` starts with, and its whole size."""
+    """The record that `block` starts with, and its whole size, or 0 if that is not known."""
 
     def part(start: int, size: int) -> bytes:
         there = block[start : start + size]
@@ -111,9 +115,9 @@ def _one(
         checksum = part(HEADER + size, 4)
         if len(checksum) < 4:
             raise overrun("needs", size + 4, len(data) + len(checksum), 0)
-        if checksum != _checksum(data):
-            raise DecodeError("has data that fails its checksum", code="checksum")
     except DecodeError as error:
         error.hint = "the file is cut off, or is still being written" * (error.code == "cut")
         return data, 0, error
-    return data, HEADER + size + 4, None
+    if checksum == _checksum(data):
+        return data, HEADER + size + 4, None
+    return data, HEADER + size + 4, _bad_data()

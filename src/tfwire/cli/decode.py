@@ -98,7 +98,7 @@ def run(args: Namespace) -> int:
             part = _part(m, args.at) if args.at else m
             if isinstance(part, DecodeError):  # In a stream, only some messages may have the path.
                 lacking = lacking or part
-            elif not (damage and payload.number > 1 and m == cls()):
+            elif not (damage and (payload.number > 1 or damage.code == "checksum") and m == cls()):
                 out.message(part, is_part=bool(args.at))
                 has_printed = True
             flush_if_live(capture)

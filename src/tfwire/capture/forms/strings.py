@@ -88,13 +88,16 @@ def read_escaped(text: str, max_size: int) -> Iterator[Spelling]:
         bare = "".join(line.strip() for line in text.split("\n"))
         yield Spelling([convert(bare, 0, len(bare))])
         return
-    strings = list(_QUOTED.finditer(text))
+    # A label may have an apostrophe of its own, as in "can't parse b'...'".
+    label = re.match(r"""[^"'\n]*\w'\w[^"'\n]* (?=b["'])""", text[:_LONGEST_LABEL])
+    strings = list(_QUOTED.finditer(text, label.end() if label else 0))
     # Beside Python's bytes, a plain string is a label, such as a key or a dtype.
     strings = [s for s in strings if text[s.start() - 1 : s.start()] in ("b", "B")] or strings
     if not strings:
         raise error_in_text("the string does not end on its line", text, len(text.rstrip()))
     before, after = text[: strings[0].start()].strip(), text[strings[-1].end() :].strip()
-    if len(after) > _LONGEST_LABEL or len(before) > _LONGEST_LABEL or "{" in before[:-2]:
+    is_message_text = "{" in before[:-2] and not before.endswith(("': b", '": b'))
+    if len(after) > _LONGEST_LABEL or len(before) > _LONGEST_LABEL or is_message_text:
         return
     if re.search(r"""\b[bB]["']""", after):
         raise error_in_text("the string does not end on its line", text, len(text.rstrip()))
