@@ -64,3 +64,11 @@ def test_sparse_signatures_and_shared_outputs():
     graph = "node { name: 'm' op: 'Placeholder' attr { key: 'shape' value { shape { dim {} } } } }"
     graph += "".join(f"node {{ name: '{x}' op: 'Identity' input: 'm' }}" for x in "ab")
     assert [each["shape"] for each in facts("-t", "GraphDef", stdin=graph)["outputs"]] == [[0], [0]]
+
+
+def test_paths_of_every_length_are_found():
+    for size in range(1, 140):
+        path = f"/data/{'x' * size}"
+        for value in (AttrValue(tensor=make(["a", path])), AttrValue(s=path.encode())):
+            graph = GraphDef(node=[NodeDef(name="n", op="Const", attr={"value": value})])
+            assert facts("-t", "GraphDef", stdin=encode(graph))["paths"] == [path]

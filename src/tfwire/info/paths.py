@@ -15,10 +15,12 @@ _PATH = re.compile(
     + rb"/|\b(?:gs|s3|hdfs|file)://(?=[\w/])|\b[A-Za-z]:\\)"
     rb"""[^\x00-\x1f"',;|]*"""
 )
-# Most slashes are inside nodes' names. A path's follows no word, but for its own length.
-_MAY_HOLD_ONE = re.compile(
-    rb"""/(?:(?<![\w.>)-]/)|(?<=[\n\x12\x1a"B]./))""" + _PART + rb"/|://|:\\", re.S
-).search
+# Most slashes are inside nodes' names. A path's follows no word, but for its own length. Each of
+# these starts with a literal, which is ten times as quick to search for as their union.
+_SLASH = re.compile(rb"""/(?:(?<![\w.>)-]/)|(?<=[\n\x12\x1a"]./))""" + _PART + rb"/", re.S).search
+_SCHEME_OR_DRIVE = re.compile(rb":(?://[\w/]|\\)").search
+_STRING_TENSOR = re.compile(rb"\x08\x07(?<!\x12\x02\x08\x07)[\x12B]").search
+_HOLD_WEIGHTS = ("NodeDef", "AttrValue", "TensorProto")
 _LARGEST_SEARCHED = 1 << 16  # Weights are not searched, and need not even be in memory.
 
 
@@ -33,6 +35,10 @@ def absolute_paths(descriptor: Descriptor, data: bytes) -> list[str]:
     return sorted(found)
 
 
+def _may_hold_one(b: bytes, p: int, end: int) -> object:
+    return _SLASH(b, p, end) or _SCHEME_OR_DRIVE(b, p, end) or _STRING_TENSOR(b, p, end)
+
+
 def _paths(descriptor: Descriptor, b: bytes, p: int, end: int) -> Iterator[bytes]:
     is_text = descriptor.name != "TensorProto" or b[p : p + 2] == b"\x08\x07"
     while p < end:
@@ -43,10 +49,13 @@ def _paths(descriptor: Descriptor, b: bytes, p: int, end: int) -> Iterator[bytes
             continue
         q, p = decode_span(b, p, end)
         field = descriptor.by_number.get(number)
-        if field is None or (p - q <= _LARGEST_SEARCHED and not _MAY_HOLD_ONE(b, start, p)):
+        if field is None:
             continue
         if inner := field.inner:
-            if inner.name != "GraphDebugInfo":
+            is_small = p - q <= _LARGEST_SEARCHED * (
+                1 if field.key or inner.name in _HOLD_WEIGHTS else 8
+            )
+            if inner.name != "GraphDebugInfo" and (not is_small or _may_hold_one(b, start, p)):
                 yield from _paths(inner, b, q, p)
         elif field.kind.wire_type == LEN and is_text and p - q <= _LARGEST_SEARCHED:
             yield from _PATH.findall(b[q:p])
