@@ -327,3 +327,10 @@ def test_a_map_that_is_a_group_is_refused(tmp_path):
     (tmp_path / "a.desc").write_bytes(FileDescriptorSet(file=[file]).SerializeToString())
     with pytest.raises(tfwire.schema.SchemaError, match="group"):
         tfwire.schema.load(tmp_path / "a.desc")
+
+
+def test_a_well_known_name_with_other_fields_has_plain_json(tmp_path):
+    body = 'message DoubleValue { double value = 1 [json_name = "v"]; }'
+    (tmp_path / "a.proto").write_text(f'syntax = "proto3"; package google.protobuf; {body}')
+    cls = tfwire.schema.load(tmp_path / "a.proto").message_type("DoubleValue")
+    assert tfwire.json.encode(cls(value=1.5)) == '{"v":1.5}'

@@ -151,7 +151,7 @@ def _shape(descriptor: Descriptor) -> list[tuple[object, ...]]:
     return [
         (
             f.number,
-            f.attribute,
+            (f.attribute, f.name, f.json_name),
             f.kind.name,
             f.singular,
             f.oneof,
