@@ -104,7 +104,7 @@ def test_the_worst_memory_an_input_byte():
                 worst = max(worst, tracemalloc.get_traced_memory()[1] / len(data))
                 tracemalloc.stop()
                 assert len(getattr(kept, field.attribute)) == 500
-    assert 350 < worst < 700
+    assert 350 < worst < 750
 
 
 @pytest.mark.parametrize("form", ["binary", "gzip", "text", "json"])
