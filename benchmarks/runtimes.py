@@ -120,17 +120,11 @@ def _google_pool(backend):
     return pool
 
 
-def google_class(backend, cls):
-    found = _google_pool(backend).FindMessageTypeByName(tfwire.describe(cls).full_name)
-    from google.protobuf import message_factory
-
-    return message_factory.GetMessageClass(found)
-
-
 def google(backend, cls):
-    theirs = google_class(backend, cls)
-    from google.protobuf import json_format, text_format
+    found = _google_pool(backend).FindMessageTypeByName(tfwire.describe(cls).full_name)
+    from google.protobuf import json_format, message_factory, text_format
 
+    theirs = message_factory.GetMessageClass(found)
     operations = jobs.operations(
         theirs.FromString, theirs.SerializeToString, lambda attr: attr.WhichOneof("value")
     ) | {

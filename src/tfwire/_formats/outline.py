@@ -13,7 +13,7 @@ from .._core.decode import merge_bytes
 from .._core.decode.plan import Plan
 from .._core.encode import encode_part
 from .._core.schema.descriptor import Descriptor, Field, schema_table
-from .._core.schema.kinds import BYTES, String
+from .._core.schema.kinds import BYTES, Kind, String
 from .._core.schema.message import set_fields
 from ..wire import (
     LEN,
@@ -197,16 +197,24 @@ def spans(b: bytes, p: int, end: int) -> Iterator[tuple[int, int]]:
         yield start, p
 
 
+def packed_pieces(kind: Kind, b: bytes, start: int, stop: int, size: int) -> Iterator[bytes]:
+    """Packed numbers in pieces of about `size` bytes. No valid number is cut in two."""
+    while start < stop:
+        cut = min(start + size, stop)
+        while (
+            cut < stop and kind.wire_type == VARINT and b[cut - 1] > 127 and cut < start + size + 10
+        ):
+            cut += 1
+        yield b[start:cut]
+        start = cut
+
+
 def numbers(place: Place, b: bytes, p: int, end: int) -> Iterator[Sequence[Any]]:
     """A list of numbers, a few thousand at a time. Packed or not, their payloads read alike."""
-    is_varint, block = place.kind.wire_type == VARINT, bytearray()
+    block = bytearray()
     for start, stop in spans(b, p, end):
-        while start < stop:
-            cut = min(start + LARGE, stop)
-            while is_varint and b[cut - 1] > 127:
-                cut += 1
-            block += b[start:cut]
-            start = cut
+        for piece in packed_pieces(place.kind, b, start, stop, LARGE):
+            block += piece
             if len(block) >= LARGE:
                 yield place.kind.decode_packed(bytes(block))
                 block.clear()

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from .._core.schema.descriptor import Descriptor, Field, describe
 from .._core.schema.kinds import DOUBLE, FLOAT, INT64, Kind, String
+from .._formats.outline import packed_pieces
 from ..errors import DecodeError, count
 from ..text.literals import quote_bytes, quote_string
 from ..text.printer import formatter
@@ -26,7 +27,7 @@ from .guess import is_message, is_text, packed_kind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterator
 
     from .._core.schema.message import Message
     from .reader import Capture
@@ -199,7 +200,9 @@ class _Dumper:
     def packed(self, found: WireField, kind: Kind) -> str:
         first: list[Any] = []
         total = 0
-        for values in _in_blocks(kind, self.data, found.start, found.stop):
+        # A piece at a time, because as objects the numbers take eight times their bytes.
+        for piece in packed_pieces(kind, self.data, found.start, found.stop, _BLOCK):
+            values = kind.decode_packed(piece)
             first += values[: _MOST_NUMBERS - len(first)]
             total += len(values)
         more = f", ... {total} in all" if total > _MOST_NUMBERS else ""
@@ -245,17 +248,6 @@ class _Dumper:
             yield self.line(
                 shown, end, depth, None, "", f"... and {count(end - shown, 'more byte')}"
             )
-
-
-def _in_blocks(kind: Kind, data: bytes, start: int, stop: int) -> Iterator[Sequence[Any]]:
-    """Packed numbers, a block at a time, because as objects they take eight times their bytes."""
-    while start < stop:
-        cut = min(start + _BLOCK, stop)
-        last = min(cut + 10, stop)
-        while kind.wire_type == VARINT and cut < last and data[cut - 1] > 127:
-            cut += 1
-        yield kind.decode_packed(data[start:cut])
-        start = cut
 
 
 def _known(schema: Descriptor | None, number: int | None, wire_type: int) -> Field | None:

@@ -112,6 +112,11 @@ class Capture:
         return first.parsed_as or choose(first.data, self.types)
 
     @property
+    def likeliest(self) -> str | None:
+        """Where the type cannot be told, the full name of the one that fits best."""
+        return next(iter(getattr(self.recognition.untyped, "candidates", ())), None)
+
+    @property
     def is_guess(self) -> bool:
         """Whether tfwire, and not the caller, chose the type."""
         return len(self._judge.given) != 1

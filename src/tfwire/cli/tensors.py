@@ -89,7 +89,7 @@ def _chosen(capture: Capture, names: list[str]) -> Iterator[Named]:
 
     missing, others = dict.fromkeys(names), set[str]()
     # That tensors are asked for is evidence too.
-    is_bare = "tensorflow.TensorProto" in getattr(capture.recognition.untyped, "candidates", ())[:1]
+    is_bare = capture.likeliest == "tensorflow.TensorProto"
     bare = ((TensorProto, payload) for payload in capture.payloads())
     for cls, payload in bare if is_bare else capture.typed_payloads():
         for each in find(capture.decode(built_in(cls), payload)):

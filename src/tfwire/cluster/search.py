@@ -51,7 +51,7 @@ def find_in(capture: Capture) -> Iterator[Cluster]:
     if (text := capture.recognition.tf_config) is not None:
         yield from_tf_config(text)
         return
-    if "tensorflow.ClusterDef" in getattr(capture.recognition.untyped, "candidates", ())[:1]:
+    if capture.likeliest == "tensorflow.ClusterDef":
         # That a cluster is asked for is evidence too, and a faulty one is the one to be shown.
         for payload in capture.payloads():
             yield from find(capture.decode(ClusterDef, payload))

@@ -64,11 +64,8 @@ class _Parser:
         self.registry, self.ignore_unknown = registry, ignore_unknown
         self.words: dict[tuple[Slot, str | bytes], Any] = {}  # The output for a number or a name.
 
-    def passed_on(self, error: DecodeError, step: str) -> None:
-        """Raise `error` with one more step on its path, unless it is to be ignored."""
-        if not (self.ignore_unknown and error.code == "enum"):
-            error.prepend(step)
-            raise error
+    def ignores(self, error: DecodeError) -> bool:
+        return self.ignore_unknown and error.code == "enum"
 
     def message(self, pairs: Any, slots: Slots, depth: int) -> Any:
         if depth < 0:
@@ -117,7 +114,9 @@ class _Parser:
                 else:
                     found[slot] = self.scalar(value, slot)
             except DecodeError as error:
-                self.passed_on(error, key)
+                if not self.ignores(error):
+                    error.prepend(key)
+                    raise
         if beyond_json is not None:
             return _overlaid(assemble(found), beyond_json, slots, depth)
         return assemble(found)
@@ -147,8 +146,9 @@ class _Parser:
                 else:
                     add(self.scalar(value, slot))
             except DecodeError as error:
-                if not (self.ignore_unknown and error.code == "enum"):  # Counting is slow.
-                    self.passed_on(error, f"[{slot.count(into)}]")
+                if not self.ignores(error):
+                    error.prepend(f"[{slot.count(into)}]")
+                    raise
         return into
 
     def entries(self, pairs: Any, slot: Slot, depth: int) -> Any:
@@ -173,7 +173,9 @@ class _Parser:
                     out = self.scalar(value, value_slot)
                 into[key] = slot.around(key + out)
             except DecodeError as error:
-                self.passed_on(error, f"[{quote(name)}]")
+                if not self.ignores(error):
+                    error.prepend(f"[{quote(name)}]")
+                    raise
         return into
 
     def any(self, pairs: Any, slots: Slots, depth: int) -> Any:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from .._core.schema.message import Message
 from .._core.schema.registry import built_in
 from .._core.walking import walk
-from ..tf.event import Summary
 from ..tf.graph import NodeDef, TensorProto
 
 _KEY = re.compile(r"""\[('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\]$""").search
@@ -27,6 +26,8 @@ def find(m: Message) -> Iterator[Named]:
     """Every tensor in `m`. A Const is named by its node, a summary by its tag, a map's value by its
     key, and any other by its path. They are for reading: to change one, use `walk`.
     """
+    from ..tf.event import Summary  # Not at the top: a Serving client never needs it.
+
     if built_in(type(m)) is not type(m):
         raise TypeError("tensors are found in tfwire's own classes, and not in a loaded schema's")
     const = "", ""

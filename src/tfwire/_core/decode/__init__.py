@@ -11,7 +11,6 @@ from functools import partial
 
 from ...errors import TOO_DEEP_FOR_STACK, DecodeError
 from ...wire import MAX_DEPTH, MAX_SIZE, check_size
-from ..schema.descriptor import describe
 from ..schema.required import MISSING, first_missing, has_required
 from ..schema.text_only import LEVELS
 from .buffers import sliceable
@@ -52,11 +51,9 @@ def decode(
     try:
         plan, read_ascii, may_lack = _READERS[message_type]
     except (KeyError, TypeError):
-        plan, read_ascii, may_lack = _READERS[message_type] = (
-            plan_for(message_type, None),
-            ascii_reader(plan_for(message_type, None).cls),
-            has_required(describe(message_type)),
-        )
+        plan = plan_for(message_type, None)
+        read_ascii, may_lack = ascii_reader(plan.cls), has_required(plan.descriptor)
+        _READERS[message_type] = plan, read_ascii, may_lack
     if type(data) is not bytes:
         data = sliceable(data, max_size, copy=only is None)
     size = len(data)
