@@ -82,3 +82,8 @@ def test_raw_drops_the_names():
     data = encode(GraphDef(node=[NodeDef(name="a", op="NoOp")]))
     assert "2 op:" in run("dump", stdin=data).out
     assert '2: "NoOp"' in run("dump", "--raw", stdin=data).out
+
+
+def test_a_long_list_of_broken_floats_is_counted_whole():
+    lines = run("dump", "--type", "TensorProto", stdin=delimited(5, b"\1" * 70001)).out
+    assert "packs 70001 bytes, not a multiple of 4" in lines

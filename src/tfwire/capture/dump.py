@@ -198,6 +198,10 @@ class _Dumper:
         return self.quoted(found.start, found.stop)
 
     def packed(self, found: WireField, kind: Kind) -> str:
+        if kind.wire_type != VARINT and (found.stop - found.start) % (
+            4 if kind.wire_type == I32 else 8
+        ):
+            kind.decode_packed(self.data[found.start : found.stop])  # Raises, with the whole size.
         first: list[Any] = []
         total = 0
         # A piece at a time, because as objects the numbers take eight times their bytes.
