@@ -6,9 +6,8 @@ import json
 import os
 import platform
 import pstats
-import subprocess
 import sys
-import tempfile
+from contextlib import nullcontext
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -16,15 +15,16 @@ from pathlib import Path
 import tfwire
 from tfwire.capture import Capture
 
-from . import chart, datasets, features, processes, report, turns, workloads
-from .runtimes import RUNTIMES, SCHEMA_VARIABLE
+from . import chart, datasets, everyday, features, processes, report, schemas, turns, workloads
+from .runtimes import RUNTIMES
 from .worker import JOBS, Runner
 
-SECTIONS = ["core", "graphs", "weights", "formats", "data", "process", "wide", "features"]
-USUAL = SECTIONS[:-2]
+USUAL = ["everyday", "core", "graphs", "weights", "formats", "data", "process"]
+SECTIONS = [*USUAL, "wide", "features"]
 GOOGLE = ["tfwire", "upb", "google-pure"]
 BINARY = ["decode", "encode", "read"]
 FORMATS = ["print text", "parse text", "print JSON", "parse JSON"]
+EVERYDAY = ["read", "build, encode", *FORMATS]
 PEERS = ["protobuf", "protobuf-py", "betterproto2", "pure-protobuf"]
 PEERS += ["tfrecord", "tensorboard", "tensorflow-cpu"]
 
@@ -52,7 +52,12 @@ def parse_arguments():
     add(
         "--profile", metavar="WORKLOAD", nargs="?", const="", help="profile one workload, or --file"
     )
-    add("--operation", choices=BINARY + JOBS + FORMATS, default="decode", help="what to profile")
+    add(
+        "--operation",
+        choices=list(dict.fromkeys(BINARY + JOBS + EVERYDAY)),
+        default="decode",
+        help="what to profile",
+    )
     args = parser.parse_args()
     if unknown := set(args.sections) - set(SECTIONS):
         parser.error(f"no section is called {', '.join(unknown)}")
@@ -71,7 +76,9 @@ def own_file(args):
 
 def profile(args):
     name = args.profile or args.file
-    messages = own_file(args) if args.file else workloads.core() | workloads.wide()
+    messages = (
+        own_file(args) if args.file else everyday.workloads() | workloads.core() | workloads.wide()
+    )
     others = {} if name in messages else features.cases(10)
     if name in messages:
         runner = Runner("tfwire")
@@ -90,22 +97,14 @@ def profile(args):
 def measure_file(args, settings):
     """Against Google's two runtimes. The other peers take seconds a call on a real model."""
     messages = own_file(args)
-    with tempfile.TemporaryDirectory() as folder:
-        if args.schema:
-            os.environ[SCHEMA_VARIABLE] = descriptor_set(Path(args.schema), folder)
-        yield from turns.compare("your file", messages, BINARY + FORMATS, GOOGLE, settings)
+    with schemas.using(Path(args.schema)) if args.schema else nullcontext():
+        yield from turns.compare("your file", messages, [*BINARY, *EVERYDAY[1:]], GOOGLE, settings)
 
 
-def descriptor_set(path, folder):
-    """Google's runtimes need protoc to read a .proto file."""
-    if path.is_file() and path.suffix != ".proto":
-        return str(path)
-    root, made = path if path.is_dir() else path.parent, os.path.join(folder, "schema.desc")
-    files = [each.relative_to(root) for each in (path.rglob("*.proto") if root is path else [path])]
-    protoc = [sys.executable, "-m", "grpc_tools.protoc", "-I.", "--include_imports", f"-o{made}"]
-    if subprocess.run([*protoc, *files], cwd=root).returncode:
-        sys.exit("protoc failed; install '.[peers]', or give a descriptor set as --schema")
-    return made
+def measure_everyday(settings):
+    with schemas.using(everyday.SCHEMAS):
+        runtimes = [name for name in RUNTIMES if name != "protobuf-py-native"]
+        yield from turns.compare("everyday", everyday.workloads(), EVERYDAY, runtimes, settings)
 
 
 def measure(args):
@@ -117,6 +116,7 @@ def measure(args):
         return
     core = workloads.core()
     sections = {
+        "everyday": lambda: measure_everyday(settings),
         "core": lambda: turns.compare("core", core, BINARY, RUNTIMES, settings),
         "graphs": lambda: turns.compare(
             "graphs", workloads.models(), ["decode", *JOBS], GOOGLE, settings

@@ -1,7 +1,6 @@
 """The core results as an SVG bar chart."""
 
-from .report import against
-from .runtimes import PURE_PEERS
+from .report import PURE_PEERS, against
 
 LEFT, TOP, ROW, WIDTH = 130, 58, 38, 560
 SERIES = {"decode": "#1f6fb2", "encode": "#e08a1e"}

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from .report import Row, progress, skipping
-from .runtimes import TENSORFLOW
+from .schemas import TENSORFLOW
 from .workloads import DATA, MODEL, write_frozen_graph
 
 # A child's peak memory starts at its parent's, so a bare interpreter is the one to start it.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from statistics import geometric_mean, median, mode, quantiles
 
-from .runtimes import PURE_PEERS
+PURE_PEERS = ["google-pure", "protobuf-py-pure", "betterproto2", "pure-protobuf"]
 
 
 @dataclass
@@ -71,7 +71,7 @@ def table(results):
         who = "size" if section == "features" else "runtime"
         lines += [
             "",
-            f"{section:27} {'operation':11} {who:19} "
+            f"{section:27} {'operation':13} {who:19} "
             f"{'time':>9} {'spread':>7} {'ratio':>8} {'peak memory':>12}",
         ]
         for row in rows:
@@ -83,7 +83,7 @@ def table(results):
             )
             spread = "" if row["spread"] is None else f"{row['spread']:.0%}"
             lines.append(
-                f"{row['workload'][-27:]:27} {row['operation']:11} {row['runtime']:19} {time:>9} "
+                f"{row['workload'][-27:]:27} {row['operation']:13} {row['runtime']:19} {time:>9} "
                 f"{spread:>7} {row['ratio']:7.3g}x {memory:>12}".rstrip()
             )
     lines += [
@@ -93,15 +93,28 @@ def table(results):
     return "\n".join(lines[1:])
 
 
+def everyday_screen(results):
+    """A line for each everyday job, with tfwire's lead over every peer."""
+    rows = [row for row in results if row["section"] == "everyday" and row["runtime"] != "tfwire"]
+    peers = [name for name in (*PURE_PEERS, "upb") if any(row["runtime"] == name for row in rows)]
+    lines = [f"{'everyday messages':18}" + "".join(f"{name:>17}" for name in peers)]
+    for operation in dict.fromkeys(row["operation"] for row in rows):
+        leads = [against(results, "everyday", operation, [name]).values() for name in peers]
+        cells = [f"{geometric_mean(each):.2f}x ({min(each):.2f})" if each else "" for each in leads]
+        lines.append(f"{operation:18}" + "".join(f"{cell:>17}" for cell in cells))
+    return [*lines, "Each is the geometric mean, and in brackets the least.", ""] if rows else []
+
+
 def screen(results):
-    """A line for each job: the best pure-Python peer, the best native one, and tfwire's lead."""
-    lines = [f"{'job':42} {'best pure-Python peer':26} best native peer"]
+    """Then a line for each other job: the best pure-Python peer and the best native one."""
+    lines = everyday_screen(results)
     jobs = {}
     for row in results:
-        if row["runtime"] != "tfwire" and row["section"] != "features":
+        if row["runtime"] != "tfwire" and row["section"] not in ("everyday", "features"):
             is_mean = row["section"] in ("core", "graphs", "formats", "wide")
             about = row["section"] if is_mean else row["workload"][-29:]
             jobs.setdefault((about, row["operation"]), []).append(row)
+    lines += [f"{'job':42} {'best pure-Python peer':26} best native peer"] * bool(jobs)
     for (about, operation), rows in jobs.items():
         pure = [row for row in rows if row["runtime"] in (*PURE_PEERS, "tensorboard")]
         best = _best(pure), _best([row for row in rows if row not in pure])

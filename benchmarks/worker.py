@@ -63,7 +63,10 @@ class Runner:
         verb, _, spelling = operation.partition(" ")
         self.call, self.argument = self.operations[operation], self.data
         if verb == "encode":
-            self.argument = self.operations.get("build", self.operations["decode"])(self.data)
+            self.argument = self.operations.get("whole", self.operations["decode"])(self.data)
+        if operation == "build, encode":
+            self.argument = self.operations["recipe"](tfwire.decode(self.data, self.cls))
+            self.check(self.call(self.argument))
         if operation in JOBS:
             ours, theirs = RUNTIMES["tfwire"](self.cls)[operation](self.data), self.call(self.data)
             if isinstance(ours, bytes):

@@ -59,8 +59,9 @@ def formats():
     """What text and JSON are timed on."""
     floats = random.Random(1)
     values = [floats.gauss(0, 1) for _ in range(20_000)]
-    names = ("MobileNetV2", "28 KB model")
-    return {name: models()[name] for name in names} | {
+    names = ("MobileNetV2", "28 KB model", "debug info, old", "debug info, ids")
+    real = models() | core()
+    return {name: real[name] for name in names} | {
         "a long float_val": _encoded(tf.TensorProto(float_val=values))
     }
 
