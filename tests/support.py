@@ -15,8 +15,9 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 import tfwire
 from tfwire import cli, wire
-from tfwire._core.decode import loop
-from tfwire._core.decode.plan import full_plan
+from tfwire._core.decoding import careful, decode_part
+from tfwire._core.decoding.checker import is_good
+from tfwire._core.decoding.plan import CHECKED, PARTIAL, full_plan
 from tfwire.capture import write_frames
 
 ROOT = Path(__file__).parent.parent
@@ -92,20 +93,17 @@ def assert_same_values(ours, theirs):
                 assert isinstance(a, type(b)), field
 
 
-def _read_as(data, cls, depth, direct, passed):
-    m = cls()
-    loop.read(vars(m), full_plan(cls, direct), data, 0, len(data), depth, passed)
+def at_once(data, cls, depth=100):
+    """By the careful reader alone: no fast loop and no direct path, and nothing waits."""
+    m, plan = cls(), full_plan(tfwire.describe(cls), PARTIAL)
+    careful.read(vars(m), plan, data, 0, len(data), depth, hurrying=False)
     return m
 
 
-def at_once(data, cls, depth=100):
-    """By the general loop alone: no direct path, and nothing waits."""
-    return _read_as(data, cls, depth, False, None)
-
-
 def on_demand(data, cls, depth=100):
-    """As `decode` reads a large input, however small this one is."""
-    return _read_as(data, cls, depth, True, {})
+    """As the inside of a graph is read, however small this input is."""
+    is_checked = is_good(tfwire.describe(cls), data, 0, len(data), depth)
+    return decode_part(data, cls, depth, CHECKED if is_checked else PARTIAL)
 
 
 def outcome(call):

@@ -7,13 +7,7 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from ._core.decode import decode, decoder
-from ._core.decode.salvage import salvage
-from ._core.encode import encode
-from ._core.reflect import clear_field, merge, set_field, validate, which_oneof
-from ._core.schema.declaring import field, mapping, message, repeated
-from ._core.schema.descriptor import Descriptor, Field, describe
-from ._core.schema.kinds import (
+from ._core import (
     BOOL,
     BYTES,
     DOUBLE,
@@ -29,11 +23,29 @@ from ._core.schema.kinds import (
     STRING,
     UINT32,
     UINT64,
+    Descriptor,
+    Field,
     Kind,
+    Message,
+    clear_field,
+    decode,
+    decoder,
+    describe,
+    encode,
+    field,
+    list_fields,
+    mapping,
+    merge,
+    message,
+    message_at,
+    message_type,
+    repeated,
+    salvage,
+    set_field,
+    validate,
+    walk,
+    which_oneof,
 )
-from ._core.schema.message import Message
-from ._core.schema.registry import message_type
-from ._core.walking import list_fields, message_at, walk
 from .errors import DecodeError, EncodeError
 
 __version__ = "0.1.0"

@@ -13,7 +13,7 @@ from .errors import DecodeError, EncodeError, count, quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
     from mmap import mmap
     from typing import NamedTuple, TypeAlias
 
@@ -60,33 +60,71 @@ MAX_FIELD_NUMBER = 2**29 - 1
 MAX_DEPTH = 100
 MAX_SIZE = 2**31 - 1
 
-MINUS_ONE = b"\xff" * 9 + b"\1"  # The longest varint, and a common one: an axis of unknown size.
-
+_MINUS_ONE = b"\xff" * 9 + b"\1"  # The longest varint, and a common one: an axis of unknown size.
 _UINT64 = 2**64 - 1
-_ONE_BYTE = [bytes((n,)) for n in range(128)]
+
+# Each 14 bits as the end of a varint, and as two bytes that more follow. Both tables are filled as
+# they are used, because filling them at once would add a tenth to the time that tfwire takes to
+# start.
+_LAST = [b""] * 16384
+_INNER = [b""] * 16384
+
+
+def _last(bits: int) -> bytes:
+    spelt = _LAST[bits] = bytes((bits,) if bits < 128 else (bits & 127 | 128, bits >> 7))
+    return spelt
+
+
+def _inner(bits: int) -> bytes:
+    spelt = _INNER[bits] = bytes((bits & 127 | 128, bits >> 7 | 128))
+    return spelt
 
 
 def encode_varint(value: int) -> bytes:
     """The shortest varint for `value`. A negative one takes ten bytes, as an int64 does."""
-    if 0 <= value < 128:
-        return _ONE_BYTE[value]
-    if 0 < value < 16384:
-        return (value & 127 | 128 | value >> 7 << 8).to_bytes(2, "little")
-    if not -(2**63) <= value <= _UINT64:
-        raise EncodeError(f"{quote(value)} does not fit in 64 bits")
-    value &= _UINT64
+    if not 0 <= value <= _UINT64:
+        if not -(2**63) <= value < 0:
+            raise EncodeError(f"{quote(value)} does not fit in 64 bits")
+        value &= _UINT64
+    out = b""
+    while value > 16383:
+        out += _INNER[value & 16383] or _inner(value & 16383)
+        value >>= 14
+    return out + (_LAST[value] or _last(value))
+
+
+def encode_varints(values: Sequence[int]) -> bytes:
+    """The varint of each value, end to end."""
     out = bytearray()
-    while value > 127:
-        out.append(value & 127 | 128)
-        value >>= 7
-    out.append(value)
+    for value in values:
+        out += (0 <= value < 16384 and _LAST[value]) or encode_varint(value)
     return bytes(out)
+
+
+def decode_varints(block: bytes) -> list[int]:
+    """The varints that fill `block`. Bits past the 64th are kept."""
+    values = []
+    rest = iter(block)
+    for value in rest:
+        if value > 127:
+            shift = 7
+            for byte in rest:
+                value += byte - 1 << shift  # The one takes back the last byte's top bit.
+                if byte < 128:
+                    break
+                shift += 7
+                if shift > 63:
+                    raise DecodeError("has a varint of more than 10 bytes")
+            else:
+                raise DecodeError("is cut off inside its last varint")
+        values.append(value)
+    return values
 
 
 def decode_varint(data: Buffer, position: int = 0, end: int | None = None) -> tuple[int, int]:
     """`(value, next position)`. The value is unsigned; bits past the 64th are dropped."""
     end = len(data) if end is None else end
-    if position + 10 <= end and data[position : position + 10] == MINUS_ONE:
+    if position + 10 <= end and data[position : position + 10] == _MINUS_ONE:
         return _UINT64, position + 10
     return _varint(data, position, end, 10, "varint")
 
@@ -166,7 +204,7 @@ def overrun(verb: str, size: int, left: int, offset: int, subject: str = "") -> 
     return DecodeError(reason, offset=offset, subject=subject, code="cut")
 
 
-def too_deep(offset: int) -> DecodeError:
+def too_deep(offset: int | None = None) -> DecodeError:
     """The error for a message or group that opens past the depth limit."""
     return DecodeError("is nested past the depth limit", offset=offset)
 

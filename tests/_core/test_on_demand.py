@@ -27,7 +27,7 @@ COPIES = [copy.copy, copy.deepcopy, dataclasses.replace, lambda m: pickle.loads(
 
 
 def is_unread(m, name):
-    return name not in vars(m) and bool(tfwire.describe(m).by_name[name].peek(vars(m)))
+    return name not in vars(m) and tfwire.describe(m).by_name[name].unread in vars(m)
 
 
 def step(data, lazy, eager):

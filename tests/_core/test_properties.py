@@ -1,6 +1,7 @@
 """What must hold for every declared message, on random values and random damage."""
 
 import random
+from unittest import mock
 
 import pytest
 from google.protobuf import json_format, text_format
@@ -13,10 +14,8 @@ from tests import all_types, generate
 from tests.declared import ALL
 from tests.support import POOL, assert_same_values, at_once, google, on_demand, outcome
 from tfwire import decode, encode, tf
-from tfwire._core.decode import loop as decode_loop
-from tfwire._core.decode.plan import partial_plan
-from tfwire._core.encode import loop as encode_loop
-from tfwire._core.encode.plan import plan_for
+from tfwire._core.decoding import careful, plan_for
+from tfwire._core.encoding import writers
 from tfwire.capture.dump import dump
 
 HEART = [tf.ClusterDef, tf.JobDef, tf.NodeDef, tf.NodeDef.ExperimentalDebugInfo, tf.GraphDebugInfo]
@@ -29,12 +28,17 @@ def each_of(classes):
     return pytest.mark.parametrize("cls", classes, ids=lambda cls: tfwire.describe(cls).full_name)
 
 
+def without_direct_paths(m, options):
+    unused_bit = 64  # It keeps these writers apart from the usual ones.
+    with mock.patch.object(writers, "_DIRECT_PATHS", ()):
+        return bytes(writers.message_writer(tfwire.describe(m), options | unused_bit)(m, 0))
+
+
 def check_round_trips(m):
     cls, data = type(m), encode(m)
     assert decode(data, cls) == m
-    assert encode_loop.write(m, plan_for(cls, False, False), 0).encode("latin-1") == data
-    general = encode_loop.write(m, plan_for(cls, True, False), 0)
-    assert general.encode("latin-1") == encode(m, deterministic=True)
+    assert without_direct_paths(m, 0) == data
+    assert without_direct_paths(m, writers.SORTED) == encode(m, deterministic=True)
     assert outcome(lambda: at_once(data, cls)) == outcome(lambda: decode(data, cls))
     for spelling in (tfwire.text, tfwire.json):
         assert encode(spelling.decode(spelling.encode(m), cls)) == data
@@ -112,7 +116,7 @@ def test_only_gives_part_of_the_whole(cls, rng):
     whole, paths = decode(data, cls), tuple(field.name for field in chosen)
     expected = cls(**{field.attribute: getattr(whole, field.attribute) for field in chosen})
     general = cls()
-    decode_loop.read(vars(general), partial_plan(cls, paths, False), data, 0, len(data), 100, None)
+    careful.read(vars(general), plan_for(cls, paths), data, 0, len(data), 100, hurrying=False)
     assert decode(data, cls, only=paths) == expected == general
 
 

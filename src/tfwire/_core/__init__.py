@@ -1,1 +1,126 @@
-"""All that the binary codec needs, with `wire` and `errors`: one folder to copy."""
+"""The binary codec. With `wire` and `errors`, it is all that an embedded copy needs.
+
+This module is its one door: the layers above import from here, and from nothing inside.
+"""
+
+from .base import Message, set_fields
+from .declaring import field, install, mapping, message, repeated
+from .decoding import (
+    as_type,
+    decode,
+    decode_part,
+    decode_to_print,
+    decoder,
+    incomplete,
+    merge_bytes,
+    plan_for,
+    salvage,
+)
+from .decoding.unread import batches, elements, has_elements, packed_payload, packed_pieces, peek
+from .encoding import check_part, encode, encode_part
+from .encoding.hoard import Hoard
+from .encoding.writers import by_key, checked_unknown
+from .reflect import clear_field, merge, set_field, validate, which_oneof
+from .schema.descriptor import UNKNOWN, Descriptor, Field, camel_case, describe, schema_table
+from .schema.kinds import (
+    BOOL,
+    BYTES,
+    DOUBLE,
+    FIXED32,
+    FIXED64,
+    FLOAT,
+    INT32,
+    INT64,
+    PROTO2_STRING,
+    SCALARS,
+    SFIXED32,
+    SFIXED64,
+    SINT32,
+    SINT64,
+    STRING,
+    UINT32,
+    UINT64,
+    Enum,
+    Float,
+    Integer,
+    Kind,
+    String,
+)
+from .schema.registry import DECLARED, Registry, built_in, is_built_in, message_type
+from .schema.required import has_required
+from .schema.shapes import Shapes
+from .walking import list_fields, message_at, walk
+
+__all__ = [
+    "BOOL",
+    "BYTES",
+    "DECLARED",
+    "DOUBLE",
+    "FIXED32",
+    "FIXED64",
+    "FLOAT",
+    "INT32",
+    "INT64",
+    "PROTO2_STRING",
+    "SCALARS",
+    "SFIXED32",
+    "SFIXED64",
+    "SINT32",
+    "SINT64",
+    "STRING",
+    "UINT32",
+    "UINT64",
+    "UNKNOWN",
+    "Descriptor",
+    "Enum",
+    "Field",
+    "Float",
+    "Hoard",
+    "Integer",
+    "Kind",
+    "Message",
+    "Registry",
+    "Shapes",
+    "String",
+    "as_type",
+    "batches",
+    "built_in",
+    "by_key",
+    "camel_case",
+    "check_part",
+    "checked_unknown",
+    "clear_field",
+    "decode",
+    "decode_part",
+    "decode_to_print",
+    "decoder",
+    "describe",
+    "elements",
+    "encode",
+    "encode_part",
+    "field",
+    "has_elements",
+    "has_required",
+    "incomplete",
+    "install",
+    "is_built_in",
+    "list_fields",
+    "mapping",
+    "merge",
+    "merge_bytes",
+    "message",
+    "message_at",
+    "message_type",
+    "packed_payload",
+    "packed_pieces",
+    "peek",
+    "plan_for",
+    "repeated",
+    "salvage",
+    "schema_table",
+    "set_field",
+    "set_fields",
+    "validate",
+    "walk",
+    "which_oneof",
+]

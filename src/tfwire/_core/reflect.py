@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from ..errors import EncodeError, quote, suggest
 from ..wire import MAX_DEPTH, MAX_SIZE
-from .decode import check_limits, decode_part, merge_bytes, plan_for
-from .decode.buffers import sliceable
-from .encode import encode, encode_part
-from .schema.descriptor import Field, describe
-from .schema.message import Message
+from .base import Message
+from .decoding import check_limits, merge_bytes
+from .decoding.buffers import sliceable
+from .decoding.loop import Kept
+from .encoding import check_part, encode, encode_part
+from .encoding.writers import checked_unknown
+from .schema.descriptor import UNKNOWN, Field, describe
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,10 +29,9 @@ def set_field(m: Message, field: str | Field, value: Any) -> None:
     """Set a field and clear the rest of its oneof. A bad value raises EncodeError instead."""
     descriptor = describe(m)
     field = descriptor.field(field)
-    encode_part(descriptor.cls(**{field.attribute: value}))
+    check_part(descriptor.cls(**{field.attribute: value}))
     if value is not None:
-        for rival in descriptor.rivals(field):
-            m.__dict__.pop(rival, None)
+        descriptor.clear_rivals(field, m.__dict__)
     setattr(m, field.attribute, list(value) if isinstance(value, tuple) else value)
 
 
@@ -69,33 +70,32 @@ def merge(
             raise TypeError(f"cannot merge a {type(other).__qualname__} into a {cls.__qualname__}")
         other = encode_part(other)
     data = sliceable(other, max_size)
-    # A trial run and a check of `m`, so that nothing can fail once `m` has begun to change.
     check_limits(len(data), max_size, max_depth)
-    decode_part(data, cls, max_depth)
-    for holder, name, values in list(_not_lists(m, max_depth)):
-        setattr(holder, name, values)
-    merge_bytes(m, plan_for(cls, None), data, 0, len(data), max_depth, True)
+    # These change no value, and come first so that nothing can fail once `m` has begun to change.
+    for held, key, value in list(_in_other_forms(m, max_depth)):
+        held[key] = value
+    merge_bytes(m.__dict__, describe(m), data, max_depth)
 
 
-def _not_lists(m: Any, depth: int) -> Iterator[tuple[Message, str, list[Any]]]:
-    """Where a merge could reach a tuple or an array. Raises EncodeError on anything worse."""
-    for field in describe(m).fields:
-        if field.attribute not in m.__dict__:
-            continue
-        held = m.__dict__[field.attribute]
+def _in_other_forms(m: Message, depth: int) -> Iterator[tuple[dict[str, Any], str, Any]]:
+    """What a merge could reach and could not add to, each with its replacement.
+
+    Those are tuples, arrays and the caller's unknown fields. Raises EncodeError on anything worse.
+    """
+    descriptor, held = describe(m), m.__dict__
+    for key, value in held.items():
+        field = descriptor.by_attribute.get(key)
         try:
-            if field.repeated and not isinstance(held, list):
-                yield m, field.attribute, list(field.checked_container(held))
-            elif field.singular and (held is None or not field.message):
+            if key == UNKNOWN and type(value) is not Kept:
+                yield held, key, Kept([checked_unknown(value)])
+            elif field is None or (field.singular and (value is None or not field.message)):
                 continue
-            elif not isinstance(
-                held, field.message if field.singular and field.message else type(field.default())
-            ):
-                raise EncodeError(f"cannot merge into {quote(held)}")
+            elif field.repeated and not isinstance(value, list):
+                yield held, key, list(field.checked_container(value))
+            elif not isinstance(value, field.message if field.singular else type(field.default())):  # type: ignore[arg-type]
+                raise EncodeError(f"cannot merge into {quote(value)}")
             elif field.singular and depth:
-                yield from _not_lists(held, depth - 1)
+                yield from _in_other_forms(value, depth - 1)
         except EncodeError as error:
-            error.prepend(field.name)
+            error.prepend(descriptor.name_of(key))
             raise
-    if not isinstance(m.unknown_fields, (bytes, bytearray)):
-        raise EncodeError(f"cannot merge into {quote(m.unknown_fields)}", "unknown_fields")

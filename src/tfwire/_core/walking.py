@@ -3,31 +3,37 @@
 from __future__ import annotations
 
 from ..errors import EncodeError, quote
-from .schema.descriptor import Descriptor, Field, Shapes, describe, schema_table
+from .decoding.unread import elements, peek
+from .schema.descriptor import Descriptor, Field, describe, schema_table
+from .schema.shapes import Shapes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from .schema.message import Message
+    from .base import Message
 
+_TRUE_IF_WRITTEN = frozenset([str, int, list, dict])
 _STEP = r"""\.?(\w+)(?:\[\s*(-?\d{1,20}|True|False|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')\s*\])?"""
-
-
-@schema_table
-def _present(cls: type[Message]) -> Shapes:
-    return Shapes(describe(cls), lambda found: [field for field, _ in found if field])
 
 
 def list_fields(m: Message) -> list[tuple[Field, Any]]:
     """Each field of `m` that is set, with its value, in number order."""
-    found = []
-    for field in _present(type(m))[tuple(m.__dict__)]:
-        value = getattr(m, field.attribute)
-        if (value is not None) if field.has_presence else field.is_set(value):
-            found.append((field, value))
+    descriptor, found = describe(m), []
+    shapes = descriptor.tables.get(list_fields) or _listing(descriptor)
+    for field in shapes[tuple(m.__dict__)]:
+        if field:
+            value = getattr(m, field.attribute)
+            if (type(value) in _TRUE_IF_WRITTEN and value) or field.is_written(value):
+                found.append((field, value))
     return found
+
+
+def _listing(descriptor: Descriptor) -> Shapes:
+    shapes = Shapes(descriptor, lambda field, key: field, checks=False)
+    listing: Shapes = descriptor.tables.setdefault(list_fields, shapes)
+    return listing
 
 
 @schema_table
@@ -80,9 +86,9 @@ def _children(
                 yield prefix + field.name, child
         elif field.attribute in held or field.unread in held:
             if keep or field.key:
-                items = field.items_in(getattr(m, field.attribute) if keep else field.peek(held))
+                items = field.items_in(getattr(m, field.attribute) if keep else peek(field, held))
             else:
-                items = enumerate(field.elements(held))
+                items = enumerate(elements(field, held))
             for key, child in items:
                 yield f"{prefix}{field.name}[{key!r}]", child
 

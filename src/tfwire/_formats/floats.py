@@ -4,25 +4,38 @@ from __future__ import annotations
 
 import math
 import struct
-from array import array
-from collections.abc import Sequence
-from itertools import compress
-from operator import ne
+from math import frexp
 
-from .._core.schema.kinds import Float
+from .._core import Float
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-
 _SINGLE = struct.Struct("<f")
+_SPLITTER = 2.0**29 + 1  # Multiplying by this and subtracting twice keeps a double's top 24 bits.
+_ROUNDER = 1.5 * 2**52  # Adding this and subtracting it again rounds to a whole number.
+
+
+def _steps(exponent: int) -> tuple[float, float]:
+    """For the floats below 2**exponent: half the gap between two, and a power of ten.
+
+    It is the largest whose reciprocal is more than that gap.
+    """
+    gap = 2.0 ** (exponent - 24)
+    return gap / 2, float(10 ** math.floor(-math.log10(gap)))
+
+
+# Within these exponents the power of ten, and ten times it, are exact as doubles.
+_STEPS = {exponent: _steps(exponent) for exponent in range(-45, 24)}
 
 
 def to_kind(number: float, kind: Float) -> float:
     """The nearest value that `kind` holds. One too large for it is infinite."""
-    if kind.size == 8:
-        return number
+    return number if kind.size == 8 else to_single(number)
+
+
+def to_single(number: float) -> float:
     try:
         rounded: float = _SINGLE.unpack(_SINGLE.pack(number))[0]
     except OverflowError:
@@ -30,15 +43,36 @@ def to_kind(number: float, kind: Float) -> float:
     return rounded
 
 
-def shortest(number: float, kind: Float) -> float:
-    """The number with the fewest digits that `kind` reads as the same value."""
-    if kind.size == 8 or not math.isfinite(number):
-        return number
-    exact = to_kind(number, kind)
+def spell_single(number: float) -> str:
+    """The fewest digits that read back as the same 32-bit float."""
+    wide = number * _SPLITTER
+    if wide - (wide - number) != number:
+        number = to_single(number)
+    fraction, exponent = frexp(number)
+    if (steps := _STEPS.get(exponent)) and number:
+        # At most one multiple of the coarser step rounds to `number`, and any shorter spelling is
+        # that one. If there is none, the nearest multiple of the next step always does.
+        half_gap, scale = steps
+        short = (number * scale + _ROUNDER - _ROUNDER) / scale
+        if short == number:
+            return repr(short)
+        if fraction != 0.5 and fraction != -0.5:  # Below a power of two the gap is narrower.
+            if -half_gap < short - number < half_gap:
+                return repr(short)
+            scale *= 10.0
+            short = (number * scale + _ROUNDER - _ROUNDER) / scale
+            if -half_gap < short - number < half_gap:
+                return repr(short)
+    return repr(_by_trial(to_single(number)))
+
+
+def _by_trial(exact: float) -> float:
+    if not (exact and math.isfinite(exact)):
+        return exact
     # Six digits always survive in a normal float, so anything shorter shows up at six.
     for digits in range(6 if abs(exact) > 1e-37 else 1, 9):
         short = float(f"{exact:.{digits}g}")
-        if to_kind(short, kind) == exact:
+        if to_single(short) == exact:
             return short
     return float(f"{exact:.9g}")
 
@@ -46,21 +80,3 @@ def shortest(number: float, kind: Float) -> float:
 def is_odd_nan(number: Any, kind: Float) -> bool:
     """Whether this is a NaN whose sign or payload the word `nan` would lose."""
     return bool(number != number) and kind.encode(number) != kind.encode(math.nan)
-
-
-def all_shortest(numbers: Sequence[float], kind: Float) -> Sequence[float]:
-    """`shortest` for many at once. Each round formats and checks all that are left in one call."""
-    total = sum(numbers)
-    if kind.size == 8 or len(numbers) < 8 or not math.isfinite(total * 1e6):
-        return [shortest(number, kind) for number in numbers] if kind.size == 4 else numbers
-    found, left, places = list(numbers), numbers, range(len(numbers))
-    for digits in (6, 7, 8, 9):
-        short = list(map(float, ((f"%.{digits}g " * len(left)) % tuple(left)).split()))
-        for place, number in zip(places, short, strict=True):
-            found[place] = number
-        if digits < 9:
-            missed = list(map(ne, array("f", short), left))
-            left, places = list(compress(left, missed)), list(compress(places, missed))  # type: ignore[assignment]
-    if 0 < min(filter(None, map(abs, numbers)), default=1) < 1e-37:
-        return [shortest(number, kind) for number in numbers]
-    return found

@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-from .._core.decode import decode_part
-from .._core.encode import encode_part
-from .._core.schema.descriptor import Descriptor
-from .._core.schema.kinds import BYTES, String
-from .._core.schema.message import Message
-from .._core.schema.registry import Registry
+from .._core import BYTES, Descriptor, Message, Registry, String, decode_part, encode_part
 from ..errors import DecodeError
 from ..wire import MAX_DEPTH
 
@@ -28,10 +23,22 @@ def packed_type(url: str, registry: Registry) -> type[Message] | None:
     return registry.find(name) if slash else None
 
 
+def halves(m: Message) -> tuple[str, bytes]:
+    """An Any's URL and bytes. Raises EncodeError if either is of the wrong type."""
+    held = m.__dict__
+    url, value = (
+        field.kind.checked(held[field.attribute])
+        if field.attribute in held and field.is_written(held[field.attribute])
+        else field.kind.default
+        for field in m.__descriptor__.fields
+    )
+    return url, value
+
+
 def unpack(
     url: str, value: bytes, registry: Registry, depth: int, *, exactly: bool
-) -> type[Message] | None:
-    """The class of what is in an Any that is `depth` levels down, if it can be read as that.
+) -> Message | None:
+    """What is in an Any that is `depth` levels down, if it can be read.
 
     With `exactly`, only if writing it again gives the same bytes.
     """
@@ -39,7 +46,7 @@ def unpack(
     if cls is None or depth >= MAX_DEPTH:
         return None
     try:
-        inner = decode_part(value, cls, MAX_DEPTH - depth - 1, at_once=exactly)
+        inner = decode_part(value, cls, MAX_DEPTH - depth - 1)
     except DecodeError:
         return None
-    return None if exactly and encode_part(inner) != value else cls
+    return None if exactly and encode_part(inner, afresh=True) != value else inner

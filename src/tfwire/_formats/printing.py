@@ -1,84 +1,190 @@
-"""What both printers do alike: write as they go, and remember the text of what recurs.
+"""What both printers do alike: check values, write as they go, and remember what recurs.
 
-Each of a printer's methods returns the text that it has not yet written. Before anything large it
-writes what it has, so the text of a large message is never held. Nothing small writes anything, and
-so its text can be remembered for the rest of the call: graphs repeat their attrs and shapes.
+A printer goes through messages, and builds what is waiting a batch at a time without keeping it. It
+only has to notice that a value is wrong. The encoder is then asked for the reason and the path.
 """
 
 from __future__ import annotations
 
-from .._core.encode import encode_part
-from .._core.schema.descriptor import describe
+from .._core import BYTES, Enum, Field, Float, Integer, batches, by_key, check_part, peek
 from ..errors import TOO_DEEP_FOR_STACK, EncodeError
-from .outline import LARGE, Outline, outline_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+    from collections.abc import Callable, Iterable
+    from typing import Any, TypeAlias
 
-    from .._core.schema.message import Message
-    from .._core.schema.registry import Registry
+    from .._core import Message, Registry
+
+    # It gives a value's text, "" if the value is not written, or None if it needs a closer look.
+    Speller: TypeAlias = Callable[[Any], str | None]
 
 LONGEST_VALUE = 200  # In bytes, and in elements of a list, where long values are shortened.
 MOST_ELEMENTS = 50
+MOST_PARTS = 1024  # Of text that is waiting to be written.
+BLOCK = (
+    3 << 12
+)  # Of a long value or list. It is a multiple of 3, which base64 needs no padding for.
 
-_MOST_REMEMBERED = 4 << 20  # Characters.
+_MOST_WAITING = 1 << 16  # Characters, in long parts.
+_MOST_REMEMBERED = 4 << 20
+
+
+def speller(field: Field, show: Callable[[Any], str]) -> Speller:
+    """`show` for the values of `field` that are plainly valid, short, and finite."""
+    kind: Any = field.kind
+    usual = kind.usual
+    zero = show(kind.default) if field.writes_zero else ""
+
+    def spell_integer(value: Any) -> str | None:
+        if type(value) is usual and low <= value <= high:
+            return show(value) if value else zero
+        return None
+
+    def spell_member(value: Any) -> str | None:
+        return names.get(value) if type(value) is usual or type(value) is int else None
+
+    def spell_float(value: Any) -> str | None:
+        if type(value) is float:
+            if least < value < most or -least > value > -most:
+                return show(value)
+            if value == 0 and str(value) == "0.0":
+                return zero
+        return None
+
+    def spell_bytes(value: Any) -> str | None:
+        if type(value) is bytes and len(value) <= LONGEST_VALUE:
+            return show(value) if value else zero
+        return None
+
+    def spell_string(value: Any) -> str | None:
+        # What is printable has no lone surrogate.
+        is_text = type(value) is str and (value.isascii() or value.isprintable())
+        if is_text and len(value) <= LONGEST_VALUE:
+            return show(value) if value else zero
+        return None
+
+    if isinstance(kind, Enum):
+        names = {n: show(n) if n or field.writes_zero else "" for n in kind.members}
+        return spell_member
+    if isinstance(kind, Integer):
+        low, high = kind.low, kind.high
+        return spell_integer
+    if isinstance(kind, Float):
+        least, most = (1e-44, 3.4e38) if kind.size == 4 else (0.0, float("inf"))
+        return spell_float
+    return spell_bytes if kind is BYTES else spell_string
+
+
+def checked(field: Field, value: Any) -> Any:
+    """One scalar as it would read back, or None if it is not written. Raises EncodeError."""
+    if value is None and field.has_presence and not field.owner.is_entry:
+        return None
+    if (
+        type(value) is memoryview
+        and field.kind is BYTES
+        and value.format == "B"
+        and value.ndim == 1
+    ):
+        return value if len(value) or field.writes_zero else None  # It may be too large to copy.
+    value = field.kind.checked(value)
+    return value if field.writes_zero or field.is_written(value) else None
 
 
 class BasePrinter:
+    """With no `write`, `run` returns the text. `shorten` cuts long values, for a terminal."""
+
+    was_shortened = False
+    _unchecked: Any = None  # The message, until it is known to be valid.
+    _holding = _waiting = _remembered = 0
+
     def __init__(
         self,
-        write: Callable[[str], object],
+        write: Callable[[str], object] | None,
         registry: Registry | None,
         drop_unknown: bool,
         sort: bool,
         shorten: bool,
     ) -> None:
-        self.write, self.drop_unknown, self.sort = write, drop_unknown, sort
+        self.write, self.drop_unknown, self.sort, self.shorten = write, drop_unknown, sort, shorten
         self.registry: Any = registry
-        self.shorten, self.was_shortened = shorten, False  # For a terminal: long values are cut.
-        self.known: dict[Any, str] = {}
-        self._remembered = 0
-        self._is_holding = False
+        self.parts: list[str] = []
+        self._written: list[str] = []
+        self._known: dict[Any, str] = {}
 
-    def whole(self, of: Outline, b: bytes) -> str:
+    def whole(self, m: Message) -> None:
         raise NotImplementedError
 
-    def run(self, m: Message) -> None:
-        """Print `m`. Raises EncodeError."""
-        self.run_on(type(m), encode_part(m))
-
-    def run_on(self, cls: type[Message], data: bytes) -> None:
-        """Print bytes that are known to be a good `cls`."""
-        self.registry = self.registry or describe(cls).registry
+    def run(self, m: Message, *, is_valid: bool = False) -> str:
+        """Print `m`. If it is not valid, this raises EncodeError and nothing is written."""
+        self._unchecked = None if is_valid else m
         try:
-            self.write(self.whole(outline_of(describe(cls)), data))
-        except RecursionError:
-            raise EncodeError(f"the message is {TOO_DEEP_FOR_STACK}") from None
-
-    def flush(self, out: str) -> str:
-        """Write `out`, and return what is left of it."""
-        if self._is_holding:
-            return out
-        self.write(out)
+            self.registry = self.registry or type(m).__descriptor__.registry
+            self.whole(m)
+        except (EncodeError, AttributeError, RecursionError) as error:
+            check_part(m)
+            if isinstance(error, RecursionError):
+                raise EncodeError(f"the message is {TOO_DEEP_FOR_STACK}") from None
+            raise
+        if self.write is None:
+            return "".join(self._written + self.parts if self._written else self.parts)
+        self.write("".join(self.parts))
         return ""
 
-    def must_hold(self, size: int) -> bool:
-        """For a message that was written afresh: it was small, but may have grown large parts."""
-        return size <= LARGE and not self._is_holding
+    def check(self) -> None:
+        """Make sure of the whole message: before writing part of it, or going round a cycle."""
+        if (m := self._unchecked) is not None:
+            self._unchecked = None
+            check_part(m)
 
-    def held(self, method: Callable[..., str], *arguments: Any) -> str:
-        """All of a method's text, with none of it written."""
-        self._is_holding = True
-        text = method(*arguments)
-        self._is_holding = False
-        return text
+    def flush(self) -> None:
+        if not self._holding:
+            if self.write:
+                self.check()
+            (self.write or self._written.append)("".join(self.parts))
+            self.parts.clear()
+            self._waiting = 0
 
-    def remember(self, key: Any, text: str) -> str:
-        self._remembered += len(text) + 200
-        if self._remembered > _MOST_REMEMBERED:
-            self.known.clear()
-            self._remembered = 0
-        self.known[key] = text
-        return text
+    def add_long(self, text: str) -> None:
+        self.parts.append(text)
+        self._waiting += len(text)
+        if self._waiting > _MOST_WAITING:
+            self.flush()
+
+    def blocks(self, field: Field, batches: Iterable[Any]) -> Iterable[Any]:
+        """The elements of a list, at least one and at most some thousands at a time."""
+        if type(batches) is tuple and type(only := batches[0]) is list and 0 < len(only) <= BLOCK:
+            return batches
+        lists = map(field.checked_container, batches)
+        return (each[at : at + BLOCK] for each in lists for at in range(0, len(each), BLOCK))
+
+    def entries_of(self, field: Field, entries: Any) -> Any:
+        entries = entries if type(entries) is dict else field.checked_container(entries)
+        return (by_key(entries, field) if self.sort else entries).items()
+
+    def waiting(self, row: Any, held: dict[str, Any], pad: str, depth: int) -> None:
+        """Print a field that has not been built, by `row.many`, which takes it in batches.
+
+        Graphs repeat their attrs and shapes, so the text of short ones is remembered by their
+        bytes.
+        """
+        field, unread = row.field, held.get(row.field.unread)
+        if unread is None:  # Another thread has just built it.
+            row.many(self, row, [peek(field, held)], pad, depth)
+        elif type(unread) is not bytes or not field.message:
+            row.many(self, row, batches(field, unread, views=True), pad, depth)
+        elif (text := self._known.get(key := (row, pad, depth, unread))) is not None:
+            self.add_long(text)
+        else:
+            mark = len(self.parts)
+            self._holding += 1
+            row.many(self, row, batches(field, unread), pad, depth)
+            self._holding -= 1
+            text = "".join(self.parts[mark:])
+            del self.parts[mark:]
+            self._remembered += len(text) + 200
+            if self._remembered > _MOST_REMEMBERED:
+                self._known.clear()
+                self._remembered = 0
+            self._known[key] = text
+            self.add_long(text)

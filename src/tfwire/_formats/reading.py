@@ -1,4 +1,4 @@
-"""What both parsers share: their input, and the commonest numbers."""
+"""The input of both parsers."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 
 
 TOO_DEEP = "nested past the depth limit"
-SMALL_NUMBERS = {str(number): number for number in range(-1, 1025)}
 
 
 def as_text(source: str | Buffer, max_size: int) -> str:
     """The text of a string or of a file's bytes, less any BOM. Stray bytes become surrogates."""
-    check_size(len(source), max_size)
+    if len(source) > max_size:
+        check_size(len(source), max_size)
     try:
         if not isinstance(source, str):
             source = str(source, detect_encoding(bytes(source[:4])), "surrogateescape")

@@ -6,9 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
-from .._core.schema.descriptor import describe
-from .._core.schema.message import Message
-from .._core.schema.registry import DECLARED, Registry
+from .._core import DECLARED, Message, Registry, describe
 from ..errors import DecodeError
 from ..tf.catalogue import DETECTED, Detected
 from .fit import Fit

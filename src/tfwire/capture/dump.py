@@ -5,9 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .._core.schema.descriptor import Descriptor, Field, describe
-from .._core.schema.kinds import DOUBLE, FLOAT, INT64, Kind, String
-from .._formats.outline import packed_pieces
+from .._core import DOUBLE, FLOAT, INT64, Descriptor, Field, Kind, String, describe, packed_pieces
 from ..errors import DecodeError, count
 from ..text.literals import quote_bytes, quote_string
 from ..text.printer import formatter
@@ -29,7 +27,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from .._core.schema.message import Message
+    from .._core import Message
     from .reader import Capture
 
 __all__ = ["DumpLine", "MessageDump", "dump", "dump_capture"]

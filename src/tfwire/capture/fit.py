@@ -12,9 +12,19 @@ import math
 import re
 from collections.abc import Iterable
 
-from .._core.schema.descriptor import Descriptor, Field, describe, schema_table
-from .._core.schema.kinds import BOOL, Enum, Float, Integer, Kind, String
-from .._core.schema.message import Message
+from .._core import (
+    BOOL,
+    Descriptor,
+    Enum,
+    Field,
+    Float,
+    Integer,
+    Kind,
+    Message,
+    String,
+    describe,
+    schema_table,
+)
 from ..errors import DecodeError
 from ..tf.catalogue import SENSE, Sense
 from ..wire import LEN, VARINT, WireField, decode_field, decode_opening, skip_field

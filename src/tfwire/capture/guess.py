@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import struct
 
-from .._core.schema.kinds import DOUBLE, FLOAT, INT64, SFIXED32, SFIXED64, Kind
+from .._core import DOUBLE, FLOAT, INT64, SFIXED32, SFIXED64, Kind
 from ..errors import DecodeError
 from ..wire import (
     START_GROUP,

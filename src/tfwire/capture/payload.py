@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .._core.schema.message import Message
+from .._core import Message
 from ..errors import DecodeError
 
 

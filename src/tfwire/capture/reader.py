@@ -6,16 +6,9 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from .._core.decode import decode
-from .._core.decode.checker import is_good
-from .._core.decode.salvage import salvage
-from .._core.encode import encode
-from .._core.schema.descriptor import describe
-from .._core.schema.message import Message
-from .._core.schema.registry import Registry
-from .._core.schema.required import has_required
+from .._core import Message, Registry, decode, decode_to_print, describe, encode, salvage
 from ..errors import DecodeError, quote
-from ..wire import MAX_DEPTH, MAX_SIZE
+from ..wire import MAX_SIZE
 from .causes import behind_header, likely_cause
 from .detect import Judge, Types, choose, name_of
 from .fit import before_zeros
@@ -32,7 +25,7 @@ if TYPE_CHECKING:
 
 _CHECKED = 32  # How many messages of a stream are held against the type, however they start.
 _MOST_TRAILERS = 16
-_LARGE = 1 << 20
+_LARGE = 1 << 18
 
 
 class Capture:
@@ -192,20 +185,13 @@ class Capture:
         except DecodeError as error:
             raise self._explained(error, payload, cls) from None
 
-    def is_large_and_good(self, cls: type[Message], payload: Payload) -> bool:
-        """Whether a payload is worth using as it is, and would surely decode.
+    def _lightly(self, cls: type[Message], payload: Payload) -> Message | None:
+        """A large payload as a message that is only good for printing, if it surely decodes.
 
-        Decoding builds some lists at once, and short strings then take many times their bytes.
+        `decode` builds most lists at once, and they then take many times their bytes.
         """
-        data, descriptor = payload.data, describe(cls)
-        if (
-            len(data) < _LARGE
-            or type(data) is not bytes
-            or payload.damage
-            or has_required(descriptor)
-        ):
-            return False
-        return is_good(descriptor, data, 0, len(data), MAX_DEPTH, {})
+        is_large = len(payload.data) >= _LARGE and not payload.damage
+        return decode_to_print(payload.data, cls) if is_large else None
 
     def salvage(
         self, only: Iterable[str] | None = None
@@ -237,7 +223,7 @@ class Capture:
             data = payload.data
             if not payload.trailer:
                 cls, is_kept = self.type_of(payload), self.is_guess or payload.parsed_as
-                if not (is_kept and self.is_large_and_good(cls, payload)):
+                if not is_kept or self._lightly(cls, payload) is None:
                     m = self.decode(cls, payload)
                     data = data[:] if is_kept else encode(m)
             yield Frame(data, 0, trailer=payload.trailer)

@@ -13,7 +13,7 @@ from io import BytesIO
 from itertools import chain
 from typing import NamedTuple
 
-from .._core.schema.registry import DECLARED
+from .._core import DECLARED
 from ..errors import DecodeError
 from . import forms, tfrecord
 from .causes import damage_without_type

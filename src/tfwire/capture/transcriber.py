@@ -7,10 +7,7 @@ from collections.abc import Callable
 from json import dumps
 from typing import Any
 
-from .._core.encode import encode_part
-from .._core.schema.descriptor import describe
-from .._core.schema.message import Message, set_fields
-from .._core.schema.registry import Registry
+from .._core import Message, Registry, describe, set_fields
 from .._formats.printing import BasePrinter
 from ..text import separator
 from ..text.literals import quote_bytes
@@ -53,10 +50,7 @@ class Transcriber:
             self._options.get("drop_unknown") or not m.unknown_fields
         )
         is_labelled = is_unclear or (not self._as_json and bool(is_blank or is_part))
-        self.checked(type(m), encode_part(m), is_labelled)
-
-    def checked(self, cls: type[Message], data: bytes, is_labelled: bool = False) -> None:
-        """Write a message from bytes that are known to be good."""
+        cls = type(m)
         self._release()
         self._messages += 1
         printer: BasePrinter
@@ -72,7 +66,7 @@ class Transcriber:
             label = f"# proto-message: {name_of(cls)}\n" * is_labelled
             self._write(separator(self._messages) + label)
             printer = Printer(self._write, self._registry, **self._options)
-        printer.run_on(cls, data)
+        printer.run(m, is_valid=True)
         self.was_shortened |= printer.was_shortened
         if self._as_json:
             self._write("\n")

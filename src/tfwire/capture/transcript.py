@@ -11,12 +11,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from .._core.schema.descriptor import describe
-from .._core.schema.message import Message
-from .._core.schema.registry import Registry
+from .._core import Message, Registry, describe, encode_part
 from .._formats.packed import ANY
 from .._formats.reading import as_text
 from ..errors import DecodeError
+from ..json.keys import TYPE_KEY
 from ..text.literals import hide_escaped_quotes, unescape
 from ..wire import MAX_DEPTH
 from .detect import PLENTY, Judge, Types, name_of, tie, too_little
@@ -72,7 +71,7 @@ def _parse_text(part: str, lines_before: int, cls: type[Message], registry: Regi
     from ..text.parser import parse
 
     try:
-        return parse(part, describe(cls), registry, MAX_DEPTH)
+        return encode_part(parse(part, describe(cls), registry, MAX_DEPTH, partial=True))
     except DecodeError as error:
         error.line = (error.line or 1) + lines_before
         raise
@@ -80,7 +79,7 @@ def _parse_text(part: str, lines_before: int, cls: type[Message], registry: Regi
 
 def json_entries(pieces: Iterable[bytes], max_size: int) -> Iterator[Entry]:
     """The entries of JSON that comes in pieces, each of whole documents."""
-    from ..json.syntax import OBJECTS, TYPE_KEY, documents
+    from ..json.syntax import OBJECTS, documents
 
     lines = number = 0
     for piece in pieces:
@@ -108,7 +107,7 @@ def _parse_json(
 
     try:
         pairs = tuple(pairs)[1:] if label == name_of(cls) != ANY else pairs
-        return parse(pairs, describe(cls), registry, MAX_DEPTH)
+        return encode_part(parse(pairs, describe(cls), registry, MAX_DEPTH, partial=True))
     except DecodeError as error:
         error.context = f"document {number}" if number > 1 else ""
         error.line = error.line and error.line + lines_before

@@ -5,9 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 
-from .._core.decode import plan_for
-from .._core.schema.message import Message
-from .._core.walking import message_at
+from .._core import Message, message_at, plan_for
 from ..errors import DecodeError
 from .arguments import add_file, add_flag, add_reading
 from .inputs import opened, say_how_it_was_read
@@ -36,10 +34,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_flag(parser, "--force", "use --type even if another type fits better")
 
 
-def _tensor_note(b: bytes, start: int, end: int) -> str:
+def _tensor_note(m: Message) -> str:
     from ..tensor.showing import note
 
-    return note(b, start, end)
+    return note(m)
 
 
 _NOTES = {"tensorflow.TensorProto": _tensor_note}
@@ -82,17 +80,11 @@ def run(args: Namespace) -> int:
                 out.trailer(payload.data)
                 continue
             cls = capture.type_of(payload)
-            is_plain = not (only or args.at or capture.types[1:])
-            if is_plain and capture.is_large_and_good(cls, payload):
-                if payload.number == 1:
-                    say_how_it_was_read(capture, cls)
-                out.checked(cls, payload.data)
-                flush_if_live(capture)
-                continue
-            if args.salvage:
+            m, damage = None if only or args.at else capture._lightly(cls, payload), None
+            if m is None and args.salvage:
                 m, damage = capture.salvaged(cls, payload, only)
-            else:
-                m, damage = capture.decode(cls, payload, only), None
+            elif m is None:
+                m = capture.decode(cls, payload, only)
             if payload.number == 1:
                 say_how_it_was_read(capture, cls)
             part = _part(m, args.at) if args.at else m

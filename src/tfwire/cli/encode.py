@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from itertools import chain, islice
 from typing import BinaryIO
 
-from .._core.encode import encode
+from .._core import encode
 from ..capture import FRAMINGS, Capture, Frame, write_frames
 from ..errors import DecodeError
 from .arguments import add_file, add_flag, add_reading

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .._core.schema.message import Message
+from .._core import Message
 from ..capture import Capture
 from ..capture.detect import Judge, name_of
 from ..capture.source import FilePath, model_file, version_chosen

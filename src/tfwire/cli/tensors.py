@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from .._core.schema.registry import built_in
+from .._core import built_in
 from ..capture import Capture
 from ..errors import DecodeError, count, quote, suggest
 from .arguments import add_file, add_flag, add_reading
@@ -92,7 +92,7 @@ def _chosen(capture: Capture, names: list[str]) -> Iterator[Named]:
     is_bare = capture.likeliest == "tensorflow.TensorProto"
     bare = ((TensorProto, payload) for payload in capture.payloads())
     for cls, payload in bare if is_bare else capture.typed_payloads():
-        for each in find(capture.decode(built_in(cls), payload)):
+        for each in find(capture.decode(built_in(cls), payload), keep=False):
             if not names or each.name in names or each.path in names:
                 missing = {name: None for name in missing if name not in (each.name, each.path)}
                 yield each

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .._core.schema.descriptor import describe
+from .._core import describe
 from ..errors import DecodeError, printable, quote
 from ..tf.config import ServerDef
 from ..tf.jobs import ClusterDef
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from .._core.schema.message import Message
+    from .._core import Message
 
 
 @dataclass(slots=True, kw_only=True)

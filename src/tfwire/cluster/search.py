@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._core.encode import encode
-from .._core.schema.descriptor import describe, schema_table
-from .._core.schema.message import Message
-from .._core.schema.registry import built_in, is_built_in
-from .._core.walking import walk
+from .._core import Message, built_in, describe, encode, is_built_in, schema_table, walk
 from ..capture import Capture
 from ..tf.config import ServerDef
 from ..tf.jobs import ClusterDef

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any
 
-from .._core.schema.kinds import FLOAT, INT64
+from .._core import FLOAT, INT64
 from ..errors import EncodeError, quote
 from ..tf.example import BytesList, Example, Feature, Features, FloatList, Int64List
 

@@ -11,8 +11,7 @@ from collections.abc import Iterable, Iterator
 from struct import Struct
 from typing import Any
 
-from .._core.decode import decode
-from .._core.schema.kinds import FLOAT, INT64
+from .._core import FLOAT, INT64, decode
 from ..errors import DecodeError
 from ..tf.example import Example
 from ..wire import decode_span

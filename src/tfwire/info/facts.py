@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .._core.schema.descriptor import describe, schema_table
-from .._core.schema.message import Message, set_fields
-from .._core.schema.registry import built_in, is_built_in
+from .._core import Message, built_in, describe, is_built_in, schema_table, set_fields
 from ..capture import Capture, Payload
 from ..capture.source import FilePath, debug_file
 from ..errors import DecodeError

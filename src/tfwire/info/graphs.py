@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from .._core.schema.descriptor import describe
+from .._core import describe, elements
 
 _MOST_MULTIPLIED = 256  # No tensor has more axes, and their product would take long.
 _INPUTS = ("Placeholder", "PlaceholderV2", "PlaceholderWithDefault", "_Arg")
@@ -51,7 +51,7 @@ def sizes(shape: Any) -> list[int] | None:
 
 def _each(m: Any, name: str) -> Iterator[Any]:
     """The elements of a list, without building them all at once."""
-    return describe(m).by_name[name].elements(vars(m))
+    return elements(describe(m).by_name[name], vars(m))
 
 
 def _node_of(tensor: str) -> str:

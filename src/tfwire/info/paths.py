@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .._core.schema.descriptor import Descriptor
+from .._core import Descriptor
 from ..wire import LEN, decode_span, decode_tag, skip_field
 
 _PART = rb"[\w.@+~\x80-\xff-]+"

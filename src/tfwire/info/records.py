@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from .._core.reflect import which_oneof
+from .._core import which_oneof
 from ..example.converting import values_of
 
 _KINDS = {int: "int64", float: "float", bytes: "bytes"}

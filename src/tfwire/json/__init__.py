@@ -2,25 +2,35 @@
 
 from __future__ import annotations
 
-from .._core.decode import decode as decode_bytes
-from .._core.schema.descriptor import describe
+from functools import cache
+
+from .._core import as_type, describe
 from .._formats.reading import as_text
 from ..errors import DecodeError, error_in_text
 from ..wire import MAX_DEPTH, MAX_SIZE
+from .printer import Printer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import TypeVar
+    from typing import Any, TypeVar
 
-    from .._core.schema.message import Message
-    from .._core.schema.registry import Registry
+    from .._core import Message, Registry
     from .._formats.reading import TextWriter
     from ..wire import Buffer
 
     M = TypeVar("M", bound=Message)
 
 __all__ = ["decode", "decode_each", "encode", "write"]
+
+
+@cache
+def _parser() -> Any:
+    """It is imported on first use, because printing need not wait for its patterns to compile."""
+    from .parser import parse
+    from .syntax import document, documents
+
+    return parse, document, documents
 
 
 def encode(
@@ -37,11 +47,7 @@ def encode(
     `drop_unknown` omits it. `sort` prints maps by key. The type in an `Any` is looked up in
     `schema`, or else in `m`'s own.
     """
-    from .printer import Printer
-
-    pieces: list[str] = []
-    Printer(pieces.append, schema, indent=indent, drop_unknown=drop_unknown, sort=sort).run(m)
-    return "".join(pieces)
+    return Printer(None, schema, drop_unknown, sort, indent).run(m)
 
 
 def write(
@@ -53,10 +59,8 @@ def write(
     sort: bool = False,
     schema: Registry | None = None,
 ) -> None:
-    """As `encode`, but to a text stream as it goes."""
-    from .printer import Printer
-
-    Printer(stream.write, schema, indent=indent, drop_unknown=drop_unknown, sort=sort).run(m)
+    """As `encode`, but to a text stream as it goes. Nothing is written if `m` is not valid."""
+    Printer(stream.write, schema, drop_unknown, sort, indent).run(m)
 
 
 def decode(
@@ -72,15 +76,16 @@ def decode(
 
     A key or an enum name that the schema lacks is an error, unless `ignore_unknown` is set.
     """
-    from .parser import parse
-    from .syntax import documents
-
+    parse, document, documents = _parser()
     descriptor, text = describe(message_type), as_text(text, max_size)
-    found = documents(text)
-    data = parse(next(found)[1], descriptor, schema, max_depth, ignore_unknown)
+    found: Iterator[tuple[int, Any]] | tuple[()] = ()
+    if (first := document(text)) is None:
+        found = documents(text)
+        first = next(found)[1]
+    m: M = parse(first, descriptor, schema, max_depth, ignore_unknown)
     for start, _ in found:
         raise error_in_text("more follows the end of the document", text, start)
-    return decode_bytes(data, message_type, max_depth=max_depth)
+    return as_type(m, message_type)
 
 
 def decode_each(
@@ -92,13 +97,10 @@ def decode_each(
     schema: Registry | None = None,
 ) -> Iterator[M]:
     """Parse each of several documents that follow one another, as in JSON Lines."""
-    from .parser import parse
-    from .syntax import documents
-
+    parse, _, documents = _parser()
     for number, (_, document) in enumerate(documents(as_text(text, max_size)), 1):
         try:
-            data = parse(document, describe(message_type), schema, max_depth)
-            yield decode_bytes(data, message_type, max_depth=max_depth)
+            yield as_type(parse(document, describe(message_type), schema, max_depth), message_type)
         except DecodeError as error:
             error.context = f"document {number}" if number > 1 else ""
             raise

@@ -1,36 +1,59 @@
-"""JSON documents to wire bytes."""
+"""JSON documents to messages."""
 
 from __future__ import annotations
 
 import re
 from itertools import islice
 
-from .._core.decode import decode_part
-from .._core.encode import encode_part
-from .._core.encode.pieces import payload
-from .._core.schema.descriptor import Descriptor, describe, schema_table
-from .._core.schema.kinds import BOOL, Enum
-from .._core.schema.message import set_fields
-from .._formats.assembly import Slot, Slots, as_bytes, assemble, slots_of
+from .._core import (
+    BOOL,
+    UNKNOWN,
+    Descriptor,
+    Enum,
+    Field,
+    Hoard,
+    decode_part,
+    encode_part,
+    peek,
+    set_fields,
+)
 from .._formats.packed import packed_type
+from .._formats.parsing import Slot, Table, check_whole, hoards, table_of
 from .._formats.reading import TOO_DEEP
 from ..errors import TOO_DEEP_FOR_STACK, DecodeError, quote
-from .scalars import converter, to_bytes, to_string
-from .syntax import ARRAYS, OBJECTS, TYPE_KEY, UNKNOWN_KEY, LargeObject, mismatch
+from .keys import TYPE_KEY, UNKNOWN_KEY
+from .scalars import converter, to_bytes
+from .syntax import OBJECTS, Large, LargeArray, mismatch
+from .well_known import form_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Any
 
-    from .._core.schema.registry import Registry
-    from .._formats.assembly import Found
+    from .._core import Message, Registry
 
 _BOOL_KEYS = {"true": True, "false": False}
-_MOST_REMEMBERED = 4096
-_BLOCK = 4096
+_FEW = 8
 _QUOTED_INTEGERS = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,19})(?:,|\Z))+").fullmatch
-_converter = schema_table(converter)
+_NOT_GIVEN: Any = object()
+_new = object.__new__
+
+
+class _Slot(Slot):
+    def __init__(self, field: Field, bit: int) -> None:
+        super().__init__(field, bit)
+        self.convert: Any = None if self.nests else converter(field.kind)
+        self.convert_one = self.convert if field.singular else None
+
+    def spellings(self) -> list[str]:
+        return [self.field.json_name]
+
+    def takes_null(self) -> bool:
+        """Whether null is a value of this field, and does not mean that it is absent."""
+        inner = self.field.inner
+        if inner and self.singular:
+            return inner.full_name == "google.protobuf.Value" and bool(form_of(inner))
+        return self.singular and isinstance(self.kind, Enum) and self.kind.is_null
 
 
 def parse(
@@ -39,216 +62,195 @@ def parse(
     registry: Registry | None,
     depth: int,
     ignore_unknown: bool = False,
-) -> bytes:
-    """The bytes of the message that one of `syntax.documents` is. Raises DecodeError."""
-    parser = _Parser(registry or descriptor.registry, ignore_unknown)
+    partial: bool = False,
+) -> Any:
+    """The message that one of `syntax.documents` is. Raises DecodeError."""
+    is_hoarding = isinstance(document, Large) and hoards(len(document.source.text), depth)
+    parser = _Parser(registry or descriptor.registry, ignore_unknown, is_hoarding)
     try:
-        return as_bytes(parser.message(document, slots_of(descriptor), depth))
+        m = parser.message(document, table_of(descriptor, _Slot), depth)
+        if parser.may_lack and not partial:
+            check_whole(m)
     except RecursionError:
         raise DecodeError(TOO_DEEP_FOR_STACK) from None
-
-
-def _form(slots: Slots) -> Any:
-    from .well_known import form_of
-
-    return form_of(slots.descriptor)
+    return m
 
 
 def _is_verbatim(value: Any) -> bool:
     """Whether this is `{"@unknown": ...}` and nothing else."""
-    return type(value) in OBJECTS and [key for key, _ in value] == [UNKNOWN_KEY]
+    return type(value) in OBJECTS and [key for key, _ in islice(value, 2)] == [UNKNOWN_KEY]
 
 
 class _Parser:
-    def __init__(self, registry: Registry, ignore_unknown: bool) -> None:
-        self.registry, self.ignore_unknown = registry, ignore_unknown
-        self.words: dict[tuple[Slot, str | bytes], Any] = {}  # The output for a number or a name.
+    may_lack = False  # Whether a required field was found missing.
+
+    def __init__(self, registry: Registry, ignore_unknown: bool, is_hoarding: bool) -> None:
+        self.registry, self.ignore_unknown, self.is_hoarding = registry, ignore_unknown, is_hoarding
 
     def ignores(self, error: DecodeError) -> bool:
         return self.ignore_unknown and error.code == "enum"
 
-    def message(self, pairs: Any, slots: Slots, depth: int) -> Any:
+    def message(self, pairs: Any, table: Table, depth: int) -> Any:
         if depth < 0:
             raise DecodeError(TOO_DEEP)
-        if (
-            slots.is_googles
-            and (form := _form(slots))
-            and (form.is_any_json or not _is_verbatim(pairs))
-        ):
-            if pairs is None and slots.descriptor.name != "Value":
-                raise mismatch(f"a {slots.descriptor.name}", pairs)
-            pairs = form.read(pairs)
-        elif type(pairs) is not tuple and type(pairs) is not LargeObject:
-            raise mismatch(f"an object for {slots.descriptor.name}", pairs)
-        elif slots.is_any:
-            return self.any(tuple(pairs), slots, depth)
-        by_name, beyond_json = slots.in_json, None
-        found: Found = {}
-        nulls: tuple[Slot, ...] = ()
+        if type(pairs) is not tuple or table.is_googles:
+            pairs = _as_pairs(pairs, table)
+            if table.is_any:
+                return self.any(tuple(pairs), table, depth)
+        m = _new(table.cls)
+        held, find = m.__dict__, table.by_name.get
+        chosen, beyond_json = 0, _NOT_GIVEN
+        others: Any = ()  # What has been given, and is not in `held` under its own name.
         for key, value in pairs:
-            slot = by_name.get(key)
+            slot = find(key)
             if slot is None:
-                if key == UNKNOWN_KEY and beyond_json is None:
+                if key == UNKNOWN_KEY and beyond_json is _NOT_GIVEN:
                     beyond_json = value
                 elif key == UNKNOWN_KEY or not self.ignore_unknown:
-                    raise DecodeError(slots.descriptor.no_such_field(key, by_name))
+                    raise DecodeError(table.descriptor.no_such_field(key, table.by_name))
                 continue
+            name = slot.name
             try:
-                if (found and slot in found) or (nulls and slot in nulls):
+                if name in held or (others and name in others):
                     raise DecodeError("given twice")
-                if value is None and not _takes_null(slot):
-                    nulls += (slot,)
+                if value is None and not slot.takes_null():
+                    others = others or set()
+                    others.add(name)
                     continue
-                if found and slot.oneof:
-                    _refuse_rival(slot, found)
-                if not slot.singular:
-                    found[slot] = (self.entries if slot.is_map else self.elements)(
-                        value, slot, depth
-                    )
-                elif slot.nests:
-                    found[slot] = slot.around(self.message(value, slot.inner, depth - 1))
-                elif (
-                    slot.is_text and type(value) is str and 0 < len(value) < 128 and value.isascii()
-                ):
-                    found[slot] = slot.heads[len(value)] + value
+                if chosen and chosen & slot.bit:
+                    raise DecodeError(slot.field.beside(table.rival(slot, held).json_name))
+                if convert := slot.convert_one:
+                    held[name] = convert(value)
+                elif slot.singular:
+                    held[name] = self.message(value, slot.inner or slot.look_inside(), depth - 1)
+                elif slot.is_map:
+                    held[name] = self.entries(value, slot, depth)
+                elif type(value) is list:
+                    held[name] = self.elements(value, slot, depth, 0)
                 else:
-                    found[slot] = self.scalar(value, slot)
+                    others = others or set()
+                    others.add(name)
+                    self.long_list(held, value, slot, depth)
+                chosen |= slot.bit
             except DecodeError as error:
                 if not self.ignores(error):
                     error.prepend(key)
                     raise
-        if beyond_json is not None:
-            return _overlaid(assemble(found), beyond_json, slots, depth)
-        return assemble(found)
+        if table.required and not held.keys() >= table.required:
+            self.may_lack = True
+        if beyond_json is not _NOT_GIVEN and beyond_json is not None:
+            self.overlay(m, beyond_json, table, depth)
+        return m
 
-    def scalar(self, value: Any, slot: Slot) -> Any:
-        is_word = (type(value) is str or type(value) is bytes) and len(value) < 32
-        if is_word and (out := self.words.get((slot, value))) is not None:
-            return out
-        out = slot.scalar(_converter(slot.kind)(value, slot.kind))
-        if is_word and len(self.words) < _MOST_REMEMBERED:
-            self.words[slot, value] = out
-        return out
-
-    def elements(self, values: Any, slot: Slot, depth: int) -> Any:
-        if type(values) not in ARRAYS:
-            raise mismatch("a list", values)
-        into: Any = bytearray() if slot.packed else []
-        if slot.takes_many and (type(values) is not list or len(values) > 8):
-            values = _after_plain_numbers(iter(values), slot, into)
-        add = into.extend if slot.packed else into.append
+    def elements(self, values: Any, slot: _Slot, depth: int, before: int) -> list[Any]:
+        """A list, or the part of one that has `before` elements in front of it."""
+        if slot.takes_many and len(values) > _FEW:
+            types = set(map(type, values))
+            is_plain = types == {bytes} or (types == {str} and _QUOTED_INTEGERS(",".join(values)))
+            if is_plain and (numbers := slot.many(values)):
+                return numbers
+        into: list[Any] = []
+        convert = slot.convert
+        inner: Any = None if convert else slot.inner or slot.look_inside()
         for value in values:
             try:
-                if slot.nests:
-                    add(slot.around(self.message(value, slot.inner, depth - 1)))
-                elif slot.is_text and type(value) is str and len(value) < 128 and value.isascii():
-                    add(slot.heads[len(value)] + value)
-                else:
-                    add(self.scalar(value, slot))
+                into.append(convert(value) if convert else self.message(value, inner, depth - 1))
             except DecodeError as error:
                 if not self.ignores(error):
-                    error.prepend(f"[{slot.count(into)}]")
+                    error.prepend(f"[{before + len(into)}]")
                     raise
         return into
 
-    def entries(self, pairs: Any, slot: Slot, depth: int) -> Any:
+    def long_list(self, held: dict[str, Any], values: Any, slot: _Slot, depth: int) -> None:
+        if type(values) is not LargeArray:
+            raise mismatch("a list", values)
+        hoard = Hoard(slot.field) if self.is_hoarding and slot.may_hoard else None
+        into = held[slot.name] = []
+        for block in values.blocks():
+            into += self.elements(block, slot, depth, hoard.count if hoard else len(into))
+            if hoard:
+                hoard.add(into)
+                into.clear()
+        if hoard:
+            hoard.close(held)
+
+    def entries(self, pairs: Any, slot: _Slot, depth: int) -> dict[Any, Any]:
         if type(pairs) not in OBJECTS:
             raise mismatch("an object", pairs)
-        key_slot, value_slot = slot.inner.all
+        keys, values = (slot.inner or slot.look_inside()).slots
+        to_key, convert, is_bool = keys.convert, values.convert, keys.kind is BOOL
+        inner: Any = None if convert else values.inner or values.look_inside()
         into = {}
         for name, value in pairs:
             if depth < 1:  # An entry is a level, as it is on the wire.
                 raise DecodeError(TOO_DEEP)
             try:
-                if key_slot.is_text and len(name) < 128 and name.isascii():
-                    key = key_slot.heads[len(name)] + name
-                else:
-                    given = _BOOL_KEYS.get(name, name) if key_slot.kind is BOOL else name
-                    key = as_bytes(self.scalar(given, key_slot)).decode("latin-1")
+                key = to_key(_BOOL_KEYS.get(name, name) if is_bool else name)
                 if key in into:
                     raise DecodeError("given twice")
-                if value_slot.nests:
-                    out = value_slot.around(self.message(value, value_slot.inner, depth - 2))
-                else:
-                    out = self.scalar(value, value_slot)
-                into[key] = slot.around(key + out)
+                into[key] = convert(value) if convert else self.message(value, inner, depth - 2)
             except DecodeError as error:
                 if not self.ignores(error):
                     error.prepend(f"[{quote(name)}]")
                     raise
         return into
 
-    def any(self, pairs: Any, slots: Slots, depth: int) -> Any:
-        url_slot, value_slot = slots.all
+    def any(self, pairs: Any, table: Table, depth: int) -> Any:
+        m = _new(table.cls)
         urls = [value for key, value in pairs if key == TYPE_KEY]
         rest: Any = tuple(pair for pair in pairs if pair[0] != TYPE_KEY)
         if not urls and (_is_verbatim(rest) or not rest):
-            return _overlaid("", rest[0][1], slots, depth) if rest else ""
+            for _, beyond_json in rest:
+                self.overlay(m, beyond_json, table, depth)
+            return m
         if len(urls) != 1:
             raise DecodeError(f"an Any needs the key {TYPE_KEY!r}, once")
-        url = to_string(urls[0], url_slot.kind)
+        url = m.__dict__["type_url"] = table.slots[0].convert(urls[0])
         if _is_verbatim(rest):
-            return url_slot.scalar(url) + value_slot.scalar(to_bytes(rest[0][1]))
+            m.__dict__["value"] = to_bytes(rest[0][1])
+            return m
         cls = packed_type(url, self.registry)
         if cls is None:
             raise DecodeError(f"{quote(url)} is not the URL of a known message")
-        inner = slots_of(describe(cls))
-        if rest and (inner.is_any or (inner.is_googles and _form(inner))):
+        inner = table_of(cls.__descriptor__, _Slot)
+        if not rest:
+            return m
+        if inner.is_any or (inner.is_googles and form_of(inner.descriptor)):
             values = [value for key, value in rest if key == "value"]
             if len(values) != 1 or (len(rest) > 1 and not self.ignore_unknown):
-                raise DecodeError(
-                    f"in an Any, a {inner.descriptor.name} goes under the key 'value'"
-                )
+                name = inner.descriptor.name
+                raise DecodeError(f"in an Any, a {name} goes under the key 'value'")
             rest = values[0]
-        elif not rest:
-            return url_slot.scalar(url)
-        return url_slot.scalar(url) + value_slot.scalar(
-            as_bytes(self.message(rest, inner, depth - 1))
-        )
+        m.__dict__["value"] = encode_part(self.message(rest, inner, depth - 1))
+        return m
+
+    def overlay(self, m: Message, beyond_json: Any, table: Table, depth: int) -> None:
+        """Add the bytes under "@unknown". A known field there restores a NaN's bits."""
+        cls, held = table.cls, m.__dict__
+        try:
+            beyond = decode_part(to_bytes(beyond_json), cls, depth)
+        except DecodeError as error:
+            raise DecodeError(str(error), UNKNOWN_KEY) from None
+        # A well-known type that its form cannot hold is there whole.
+        is_whole = table.is_googles and not held
+        for field in set_fields(beyond):
+            name, value = field.attribute, getattr(beyond, field.attribute)
+            if not is_whole and cls(**{name: value}) != cls(**{name: peek(field, held)}):
+                raise DecodeError(f"holds another value for {field.json_name}", UNKNOWN_KEY)
+            held.pop(field.unread, None)
+            held[name] = value
+        held.update(item for item in vars(beyond).items() if item[0] == UNKNOWN)
+        self.may_lack = True
 
 
-def _after_plain_numbers(values: Iterator[Any], slot: Slot, into: bytearray) -> Iterator[Any]:
-    """Add numbers to `into` a block at a time. Yields the values of any block that is not plain."""
-    while block := list(islice(values, _BLOCK)):
-        types = set(map(type, block))
-        is_plain = types == {bytes} or (types == {str} and _QUOTED_INTEGERS(",".join(block)))
-        if is_plain and (packed := slot.many(block)):
-            into += packed
-        else:
-            yield from block
-
-
-def _takes_null(slot: Slot) -> bool:
-    """Whether null is a value of this field, and does not mean that it is absent."""
-    if not slot.singular:
-        return False
-    if slot.nests:
-        return slot.inner.descriptor.full_name == "google.protobuf.Value" and bool(
-            _form(slot.inner)
-        )
-    return isinstance(slot.kind, Enum) and slot.kind.is_null
-
-
-def _refuse_rival(slot: Slot, found: Found) -> None:
-    for other in found:
-        if other.oneof == slot.oneof:
-            raise DecodeError(slot.field.beside(other.field.json_name))
-
-
-def _overlaid(out: Any, beyond_json: Any, slots: Slots, depth: int) -> Any:
-    """`out` with the bytes under "@unknown". A known field there restores a NaN's bits."""
-    cls = slots.descriptor.cls
-    try:
-        beyond = decode_part(to_bytes(beyond_json), cls, depth)
-    except DecodeError as error:
-        raise DecodeError(str(error), UNKNOWN_KEY) from None
-    m = decode_part(as_bytes(out), cls, depth)
-    for field in set_fields(beyond):
-        value = getattr(beyond, field.attribute)
-        if (out or not slots.is_googles) and cls(**{field.attribute: value}) != cls(
-            **{field.attribute: getattr(m, field.attribute)}
-        ):
-            raise DecodeError(f"holds another value for {field.json_name}", UNKNOWN_KEY)
-        setattr(m, field.attribute, value)
-    m.unknown_fields = beyond.unknown_fields
-    return payload(encode_part(m))
+def _as_pairs(value: Any, table: Table) -> Any:
+    """A message's JSON as the pairs of an ordinary object, whatever form its type has."""
+    name = table.descriptor.name
+    form = table.is_googles and form_of(table.descriptor)
+    if form and (form.is_any_json or not _is_verbatim(value)):
+        if value is None and name != "Value":
+            raise mismatch(f"a {name}", value)
+        return form.read(value)
+    if type(value) not in OBJECTS:
+        raise mismatch(f"an object for {name}", value)
+    return value

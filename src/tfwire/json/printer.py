@@ -1,4 +1,4 @@
-"""Wire bytes to JSON, written as text directly: dicts for `json.dumps` take twice as long.
+"""Messages to JSON, written as text directly: dicts for `json.dumps` take twice as long.
 
 `pad` is what starts a line at the current level: nothing, or with `indent` a newline and spaces.
 """
@@ -7,267 +7,353 @@ from __future__ import annotations
 
 import math
 from binascii import b2a_base64
-from functools import partial
-from json import dumps
 from json.encoder import encode_basestring_ascii as _string
 
-from .._core.decode import decode_part
-from .._core.encode import encode_part
-from .._core.schema.descriptor import describe
-from .._core.schema.kinds import BOOL, BYTES, Enum, Float, Integer, Kind
-from .._formats import outline
-from .._formats.floats import all_shortest, is_odd_nan, shortest
-from .._formats.outline import LARGE, Outline, Place, entries, numbers, outline_of, spans
-from .._formats.packed import unpack
-from .._formats.printing import LONGEST_VALUE, MOST_ELEMENTS, BasePrinter
+from .._core import (
+    BOOL,
+    BYTES,
+    UNKNOWN,
+    Descriptor,
+    Enum,
+    Field,
+    Float,
+    Integer,
+    Kind,
+    Shapes,
+    String,
+    checked_unknown,
+    decode_part,
+    encode_part,
+    has_elements,
+    peek,
+    schema_table,
+)
+from .._formats.floats import is_odd_nan, spell_single
+from .._formats.packed import halves, is_any, unpack
+from .._formats.printing import (
+    BLOCK,
+    LONGEST_VALUE,
+    MOST_ELEMENTS,
+    MOST_PARTS,
+    BasePrinter,
+    checked,
+    speller,
+)
 from ..errors import EncodeError
-from ..wire import encode_tag
-from .syntax import TYPE_KEY, UNKNOWN_KEY
+from ..wire import MAX_DEPTH
+from .keys import TYPE_KEY, UNKNOWN_KEY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
-    from .._core.schema.registry import Registry
-    from .._formats.outline import Part
-
-_BLOCK = 3 << 16  # A multiple of 3, which base64 needs no padding for.
+    from .._core import Message, Registry
 
 
 def _base64(raw: bytes) -> str:
     return f'"{b2a_base64(raw, newline=False).decode()}"'
 
 
-def _float(value: float, kind: Float) -> str:
-    if math.isfinite(value):
-        return repr(shortest(value, kind))
-    return '"NaN"' if value != value else '"Infinity"' if value > 0 else '"-Infinity"'
-
-
 def _formatter(kind: Kind) -> Callable[[Any], str]:
+    """The function that spells one value of a scalar kind, if it is finite."""
     if isinstance(kind, Float):
-        return partial(_float, kind=kind)
+        return spell_single if kind.size == 4 else repr
     if isinstance(kind, Enum):
         names = {n: "null" if kind.is_null else _string(name) for n, name in kind.names.items()}
         return lambda value: names.get(value) or str(value)
     if kind is BOOL:
         return ("false", "true").__getitem__
     if isinstance(kind, Integer):
-        return str if kind.mask < 2**32 else '"{}"'.format
+        return repr if kind.mask < 2**32 else '"%d"'.__mod__
     return _base64 if kind is BYTES else _string
 
 
-class _Spelling:
-    """A field's quoted `name`, its function to `show` a scalar, and its `small` varints."""
+class _Row:
+    """How to print one field. `many` prints a list or a map, and `inner` is what it holds."""
 
-    def __init__(self, place: Place) -> None:
-        self.name, self.show = _string(place.field.json_name), _formatter(place.kind)
-        self.small: list[str | None] = [None] * 128
-        self.is_float = isinstance(place.kind, Float)
-        place.json = self
+    __slots__ = ("field", "halves", "inner", "many", "show", "spell", "usual")
+
+    def __init__(self, field: Field, colon: str) -> None:
+        self.field, self.usual = field, type(field.default())
+        self.inner: Any = _table(field.message.__descriptor__, colon) if field.message else None
+        self.spell: Any = None
+        if field.key:
+            self.many: Any = Printer.entries
+            self.halves = [_Row(half, colon) for half in field.entry.fields]
+        elif field.message:
+            self.many = Printer.messages
+        else:
+            self.many, self.show = Printer.scalars, _formatter(field.kind)
+            self.spell = speller(field, self.show)
+
+
+class _Table:
+    """One message type. A shape's row is `(key, speller, label, row)`.
+
+    `special` is the printer's method for a well-known type that has a form of its own.
+    """
+
+    def __init__(self, descriptor: Descriptor, colon: str) -> None:
+        self.cls, self.name, self.colon = descriptor.cls, descriptor.name, colon
+        self.shapes = Shapes(descriptor, self._row)
+        self.special: Any = Printer.any if is_any(descriptor) else None
+        if descriptor.full_name.startswith("google.protobuf.") and not self.special:
+            from .well_known import form_of
+
+            self.form: Any = form_of(descriptor)
+            if self.form:
+                self.special = Printer.bare if self.form.show is None else Printer.as_string
+
+    def _row(self, field: Field | None, key: str) -> tuple[str, Any, str, Any]:
+        if field is None:
+            return key, None, "", None
+        row = _Row(field, self.colon)
+        return (
+            key,
+            row.spell if field.singular else None,
+            _string(field.json_name) + self.colon,
+            row,
+        )
+
+
+_table = schema_table(_Table)
 
 
 class Printer(BasePrinter):
+    """`type_url` labels the outermost message."""
+
     def __init__(
         self,
-        write: Callable[[str], object],
+        write: Callable[[str], object] | None,
         registry: Registry | None = None,
-        *,
-        indent: int | None = None,
         drop_unknown: bool = False,
         sort: bool = False,
+        indent: int | None = None,
+        *,
         shorten: bool = False,
         type_url: str = "",
     ) -> None:
-        super().__init__(write, registry, drop_unknown, sort, shorten)
+        BasePrinter.__init__(self, write, registry, drop_unknown, sort, shorten)
         self.step, self.colon = ("", ":") if indent is None else (" " * indent, ": ")
-        self.top_pad = "" if indent is None else "\n"
-        self.type_url = type_url  # To label the outermost message with.
+        self.top_pad, self.type_url = "" if indent is None else "\n", type_url
+        self.met_odd_nan = False  # In the field that was last printed.
 
-    def whole(self, of: Outline, b: bytes) -> str:
-        return self.message(of, b, 0, len(b), self.top_pad, 0, self.type_url)
+    def whole(self, m: Message) -> None:
+        table = _table(m.__descriptor__, self.colon)
+        if self.type_url:
+            self.labelled(m, table, self.top_pad, 0, self.type_url)
+        else:
+            self.message(m, table, self.top_pad, 0)
 
-    def message(
-        self, of: Outline, b: bytes, p: int, end: int, pad: str, depth: int, url: str = ""
-    ) -> str:
-        """An object, with the key "@type" first if `url` is given."""
-        parts, beyond_json = of.parts(b, p, end)
-        if parts and parts[0][1] is not b and self.must_hold(end - p):
-            return self.held(self.message, of, b, p, end, pad, depth, url)
-        deeper, colon = pad + self.step, self.colon
-        out, comma = (f'{{{deeper}"{TYPE_KEY}"{colon}{_string(url)}', ",") if url else ("{", "")
-        if of.is_googles and (
-            special := self.special(of, b[p:end], parts, beyond_json, deeper if url else pad, depth)
-        ):
-            if not url:
-                return special()
-            out = f'{out},{deeper}"value"{colon}'
-            return f"{self.flush(out) if end - p > LARGE else out}{special()}{pad}}}"
-        text: str | None
-        for place, b, p, q in parts:
-            spelling = place.json or _Spelling(place)
-            holds = place.holds
-            if holds == outline.STRING:
-                text = _string(b[p:q].decode("utf-8", "surrogateescape"))
-            elif holds == outline.NUMBER and q - p == 1:
-                if (text := spelling.small[b[p]]) is None:
-                    text = spelling.small[b[p]] = spelling.show(place.value(b, p, q))
-            elif q - p > LARGE:
-                out = self.flush(f"{out}{comma}{deeper}{spelling.name}{colon}")
-                out += self.value(place, b, p, q, deeper, depth)
-                text = None
-            elif (text := self.known.get(key := (place, depth, b[p:q]))) is None:
-                text = self.remember(key, self.value(place, b, p, q, deeper, depth))
-            if text is not None:
-                out += f"{comma}{deeper}{spelling.name}{colon}{text}"
-            if spelling.is_float and (text is None or '"NaN"' in text):
-                beyond_json = _with_odd_nan(place, b, p, q) + beyond_json
-            comma = ","
+    def message(self, m: Any, table: _Table, pad: str, depth: int, opening: str = "{") -> None:
+        """An object. `opening` is all that comes before the line of its first field."""
+        if type(m) is not table.cls and not isinstance(m, table.cls):
+            raise EncodeError("not a message of its field's type")
+        held, parts = m.__dict__, self.parts
+        if (rows := table.shapes[tuple(held)]) is None:
+            rows = table.shapes.sort_out(held)
+        if depth > MAX_DEPTH:
+            self.check()
+        if table.special:
+            table.special(self, m, table, rows, pad, depth)
+            return
+        deeper, beyond_json = pad + self.step, b""
+        for key, spell, label, row in rows:
+            if spell and (text := spell(held[key])) is not None:
+                if text:
+                    parts.append(f"{opening}{deeper}{label}{text}")
+                    opening = ","
+            elif row is None:
+                beyond_json += checked_unknown(held[key])
+            elif self.field(row, held, key, f"{opening}{deeper}{label}", deeper, depth):
+                opening = ","
+                if self.met_odd_nan:
+                    self.met_odd_nan = False
+                    beyond_json += _alone(row.field, held)
         if beyond_json and not self.drop_unknown:
-            out += f'{comma}{deeper}"{UNKNOWN_KEY}"{colon}{_base64(beyond_json)}'
-            comma = ","
-        return f"{out}{pad}}}" if comma else "{}"
+            parts.append(f'{opening}{deeper}"{UNKNOWN_KEY}"{self.colon}{_base64(beyond_json)}')
+            opening = ","
+        parts.append("{}" if opening == "{" else f"{opening[:-1]}{pad}}}")
 
-    def value(self, place: Place, b: bytes, p: int, end: int, pad: str, depth: int) -> str:
-        holds = place.holds
-        if holds == outline.MESSAGE:
-            return self.message(place.inner, b, p, end, pad, depth + 1)
-        if place.singular:
-            return self.scalar(place, b, p, end)
-        if holds == outline.ENTRIES:
-            return self.entries(place, b, p, end, pad, depth)
-        deeper, is_large = pad + self.step, end - p > LARGE
-        out, comma = "[", deeper
-        if holds == outline.OTHERS and place.kind is not BYTES:
-            for values in numbers(place, b, p, end):
-                show = place.json.show
-                if self.shorten and end - p > LONGEST_VALUE and len(values) > MOST_ELEMENTS:
-                    self.was_shortened = True
-                    shown = f",{deeper}".join(map(show, values[:MOST_ELEMENTS]))
-                    return f"{out}{comma}{shown},{deeper}... shortened{pad}]"
-                if place.json.is_float and math.isfinite(sum(values)):
-                    values, show = all_shortest(values, place.kind), repr  # type: ignore[arg-type]
-                out += comma + f",{deeper}".join(map(show, values))
-                out, comma = self.flush(out) if is_large else out, "," + deeper
-            return f"{out}{pad}]"
-        for start, stop in spans(b, p, end):
-            out += comma
-            comma = "," + deeper
-            if is_large and (stop - start > LARGE or len(out) > LARGE):
-                out = self.flush(out)
-            if holds == outline.MESSAGES:
-                out += self.message(place.inner, b, start, stop, deeper, depth + 1)
+    def field(
+        self, row: _Row, held: dict[str, Any], key: str, opening: str, pad: str, depth: int
+    ) -> bool:
+        """Print `opening` and any field's value, and return True, if the field is written."""
+        field = row.field
+        if key == field.unread:
+            if not has_elements(field, held):
+                return False
+            self.parts.append(opening)
+            self.waiting(row, held, pad, depth)
+        elif not field.singular:
+            value = held[key]
+            if not (value if type(value) is row.usual else field.checked_container(value)):
+                return False
+            self.parts.append(opening)
+            row.many(self, row, (value,), pad, depth)
+        elif (value := held[key] if row.inner else checked(field, held[key])) is None:
+            return False
+        else:
+            self.parts.append(opening)
+            if row.inner:
+                self.message(value, row.inner, pad, depth + 1)
             else:
-                out += self.scalar(place, b, start, stop)
-        return f"{out}{pad}]"
+                self.scalar(row, value)
+        return True
 
-    def scalar(self, place: Place, b: bytes, p: int, end: int) -> str:
-        if self.shorten and place.kind is BYTES and end - p > LONGEST_VALUE:
+    def messages(self, row: _Row, batches: Iterable[Any], pad: str, depth: int) -> None:
+        parts, inner, deeper = self.parts, row.inner, pad + self.step
+        opening, comma = "[" + deeper, "," + deeper
+        for values in batches:
+            for value in values if type(values) is list else row.field.checked_container(values):
+                parts.append(opening)
+                opening = comma
+                self.message(value, inner, deeper, depth + 1)
+                if len(parts) > MOST_PARTS:
+                    self.flush()
+        parts.append(pad + "]")
+
+    def entries(self, row: _Row, batches: Iterable[Any], pad: str, depth: int) -> None:
+        (entries,), (keys, values), parts = batches, row.halves, self.parts
+        deeper, colon = pad + self.step, self.colon
+        opening, comma = "{" + deeper, "," + deeper
+        spell_key, spell, inner = keys.spell, values.spell, values.inner
+        is_text = isinstance(keys.field.kind, String)
+        for key, value in self.entries_of(row.field, entries):
+            name = spell_key(key) or keys.show(checked(keys.field, key))
+            if not is_text and name[0] != '"':
+                name = f'"{name}"'
+            if inner:
+                parts.append(f"{opening}{name}{colon}")
+                self.message(value, inner, deeper, depth + 2)
+            elif text := spell(value):
+                parts.append(f"{opening}{name}{colon}{text}")
+            else:
+                parts.append(f"{opening}{name}{colon}")
+                self.scalar(values, checked(values.field, value))
+            opening = comma
+            if len(parts) > MOST_PARTS:
+                self.flush()
+        parts.append(pad + "}")
+
+    def scalars(self, row: _Row, batches: Iterable[Any], pad: str, depth: int) -> None:
+        deeper = pad + self.step
+        opening, comma = "[" + deeper, "," + deeper
+        for block in self.blocks(row.field, batches):
+            is_cut = self.shorten and len(block) > LONGEST_VALUE
+            block = block[:MOST_ELEMENTS] if is_cut else block
+            texts = list(map(row.spell, block))
+            if None in texts:
+                for value in block:
+                    self.parts.append(opening)
+                    self.scalar(row, checked(row.field, value))
+                    opening = comma
+            else:
+                self.add_long(opening + comma.join(texts))
+                opening = comma
+            if is_cut:
+                self.parts.append(f"{comma}... shortened")
+                self.was_shortened = True
+                break
+        self.parts.append(pad + "]")
+
+    def scalar(self, row: _Row, value: Any) -> None:
+        """Any one valid scalar. Long bytes are shortened, or else written in blocks."""
+        kind = row.field.kind
+        if isinstance(kind, Float) and not math.isfinite(value):
+            self.met_odd_nan |= is_odd_nan(value, kind)
+            self.add_long(
+                '"NaN"' if value != value else '"Infinity"' if value > 0 else '"-Infinity"'
+            )
+        elif kind is not BYTES:
+            self.add_long(row.show(value))
+        elif self.shorten and len(value) > LONGEST_VALUE:
+            start = _base64(value[: LONGEST_VALUE // 2])[:-1]
+            self.parts.append(f"{start} ... shortened from {len(value):,} bytes")
             self.was_shortened = True
-            start = _base64(b[p : p + LONGEST_VALUE // 2])[:-1]
-            return f"{start} ... shortened from {end - p:,} bytes"
-        if end - p <= LARGE or place.kind is not BYTES:
-            text: str = (place.json or _Spelling(place)).show(place.value(b, p, end))
-            return text
-        out = '"'
-        for at in range(p, end, _BLOCK):
-            out = self.flush(out + _base64(b[at : min(end, at + _BLOCK)])[1:-1])
-        return out + '"'
+        else:
+            self.parts.append('"')
+            for at in range(0, len(value), BLOCK):
+                self.add_long(_base64(bytes(value[at : at + BLOCK]))[1:-1])
+            self.parts.append('"')
 
-    def entries(self, place: Place, b: bytes, p: int, end: int, pad: str, depth: int) -> str:
-        key_place, value_place = place.inner.places.values()
-        show_key = (key_place.json or _Spelling(key_place)).show
-        deeper, is_large, is_text = (
-            pad + self.step,
-            end - p > LARGE,
-            key_place.holds == outline.STRING,
-        )
-        out, comma, colon = "{", deeper, self.colon
-        for key, (raw, start, stop) in entries(place, b, p, end, self.sort).items():
-            name = _string(key) if is_text else '"' + show_key(key).strip('"') + '"'
-            out += f"{comma}{name}{colon}"
-            comma = "," + deeper
-            if is_large and (stop - start > LARGE or len(out) > LARGE):
-                out = self.flush(out)
-            if stop - start > LARGE:
-                out += self.value(value_place, raw, start, stop, deeper, depth + 1)
-            elif (text := self.known.get(known := (value_place, depth, raw[start:stop]))) is None:
-                out += self.remember(
-                    known, self.value(value_place, raw, start, stop, deeper, depth + 1)
-                )
-            else:
-                out += text
-        return f"{out}{pad}}}"
+    def labelled(self, m: Message, table: _Table, pad: str, depth: int, url: str) -> None:
+        """A message under the key "@type", as it stands in an Any."""
+        deeper = pad + self.step
+        opening = f'{{{deeper}"{TYPE_KEY}"{self.colon}{_string(url)},'
+        if table.special:
+            self.parts.append(f'{opening}{deeper}"value"{self.colon}')
+            self.message(m, table, deeper, depth)
+            self.parts.append(pad + "}")
+        else:
+            self.message(m, table, pad, depth, opening)
 
-    def special(
-        self, of: Outline, raw: bytes, parts: list[Part], unknown: bytes, pad: str, depth: int
-    ) -> Callable[[], str] | None:
-        """The function that prints a well-known type, if it has a form of its own."""
-        from .well_known import form_of
-
-        if of.is_any:
-            return partial(self.any, raw, parts, unknown, pad, depth)
-        form = form_of(of.descriptor)
-        return partial(self.in_form, form, of, raw, pad) if form else None
-
-    def in_form(self, form: Any, of: Outline, raw: bytes, pad: str) -> str:
-        m: Any = decode_part(raw, of.descriptor.cls, len(raw), at_once=True)
+    def any(self, m: Any, table: _Table, rows: Any, pad: str, depth: int) -> None:
+        url, value = halves(m)
         keeps = not self.drop_unknown
-        try:
-            if keeps and m.unknown_fields:
-                raise ValueError
-            if form.show is None:
-                (place,) = of.places.values()
-                if keeps and isinstance(place.kind, Float) and is_odd_nan(m.value, place.kind):
-                    raise ValueError
-                return _formatter(place.kind)(m.value)
-            value = form.show(m, keeps) if form.is_any_json else form.show(m)
-        except ValueError:
-            if keeps and not form.is_any_json:
-                return self.verbatim(encode_part(m), pad)
-            raise EncodeError(f"a {of.descriptor.name} holds what its JSON form cannot") from None
-        indent = len(self.step) if self.top_pad else None
-        text = dumps(value, indent=indent, separators=(",", self.colon), sort_keys=self.sort)
-        return text.replace("\n", pad)
+        if self.has_unknown(m) or (keeps and value and not url):
+            self.verbatim(encode_part(m), pad)
+        elif not url:
+            self.parts.append("{}")
+        elif (inner := unpack(url, value, self.registry, depth, exactly=keeps)) is None:
+            self.verbatim(value, pad, url)
+        else:
+            self.labelled(inner, _table(inner.__descriptor__, self.colon), pad, depth + 1, url)
 
-    def verbatim(self, raw: bytes, pad: str, url: str = "") -> str:
+    def as_string(self, m: Any, table: _Table, rows: Any, pad: str, depth: int) -> None:
+        """A Timestamp, a Duration or a FieldMask."""
+        held = m.__dict__
+        for key, spell, _, _ in rows:
+            if not spell or spell(held[key]) is None:
+                m = decode_part(encode_part(m), table.cls)  # So that each value has its usual type.
+                break
+        if not self.has_unknown(m) and (text := table.form.show(m)) is not None:
+            self.parts.append(_string(text))
+        else:
+            self.beyond_its_form(m, table, pad)
+
+    def bare(self, m: Any, table: _Table, rows: Any, pad: str, depth: int) -> None:
+        """A wrapper, a Value, a Struct or a ListValue. Each is printed as its one field is."""
+        held, form = m.__dict__, table.form
+        if self.has_unknown(m):
+            self.beyond_its_form(m, table, pad)
+            return
+        for key, spell, _, row in rows:
+            if spell and (text := spell(held[key])):
+                self.parts.append(text)
+                return
+            if row and spell and isinstance(kind := row.field.kind, Float):
+                value = checked(row.field, held[key]) or 0.0
+                is_lost = not self.drop_unknown and is_odd_nan(value, kind)
+                if is_lost or (form.is_any_json and not math.isfinite(value)):
+                    self.beyond_its_form(m, table, pad)
+                    return
+            is_null = row and row.field.enum and checked(row.field, held[key]) is not None
+            if row and not is_null and self.field(row, held, key, "", pad, depth):
+                self.met_odd_nan = False
+                return
+        self.parts.append(form.blank)
+
+    def has_unknown(self, m: Message) -> bool:
+        """Whether `m` has unknown fields that are to be printed."""
+        held = m.__dict__
+        return UNKNOWN in held and bool(checked_unknown(held[UNKNOWN])) and not self.drop_unknown
+
+    def beyond_its_form(self, m: Message, table: _Table, pad: str) -> None:
+        if self.drop_unknown or table.form.is_any_json:
+            raise EncodeError(f"a {table.name} holds what its JSON form cannot")
+        self.verbatim(encode_part(m), pad)
+
+    def verbatim(self, raw: bytes, pad: str, url: str = "") -> None:
         members = [(TYPE_KEY, _string(url))] if url else []
         members += [] if url and self.drop_unknown else [(UNKNOWN_KEY, _base64(raw))]
         lines = (f'{pad}{self.step}"{key}"{self.colon}{value}' for key, value in members)
-        return f"{{{','.join(lines)}{pad}}}"
-
-    def any(self, raw: bytes, parts: list[Part], unknown: bytes, pad: str, depth: int) -> str:
-        halves = {place.number: place.value(b, p, q) for place, b, p, q in parts}
-        url, value = halves.get(1, ""), halves.get(2, b"")
-        if not self.drop_unknown and (unknown or (value and not url)):
-            return self.verbatim(raw, pad)
-        if not url:
-            return "{}"
-        cls = unpack(url, value, self.registry, depth, exactly=not self.drop_unknown)
-        if cls is None:
-            return self.verbatim(value, pad, url)
-        # Inside an Any a level is deeper than its indentation, so its text may not be shared.
-        known, self.known = self.known, {}
-        try:
-            return self.message(
-                outline_of(describe(cls)), value, 0, len(value), pad, depth + 1, url
-            )
-        finally:
-            self.known = known
+        self.add_long(f"{{{','.join(lines)}{pad}}}")
 
 
-def _with_odd_nan(place: Place, b: bytes, p: int, end: int) -> bytes:
-    """The field's bytes, if it has a NaN whose sign or payload "NaN" would lose."""
-    kind: Any = place.kind
-    if place.singular:
-        tag = encode_tag(place.number, kind.wire_type)
-        return tag + b[p:end] if is_odd_nan(place.value(b, p, end), kind) else b""
-    if place.holds == outline.ENTRIES:
-        blocks: Any = [
-            [kind.decode(raw[i:j]) for raw, i, j in entries(place, b, p, end, False).values()]
-        ]
-    else:
-        blocks = numbers(place, b, p, end)
-    nans = (each for block in blocks if (total := sum(block)) != total for each in block)
-    return b[p:end] if any(is_odd_nan(each, kind) for each in nans) else b""
+def _alone(field: Field, held: dict[str, Any]) -> bytes:
+    """The bytes of one field of a message."""
+    m = object.__new__(field.owner.cls)
+    m.__dict__[field.attribute] = peek(field, held)
+    return encode_part(m)

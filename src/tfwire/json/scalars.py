@@ -6,9 +6,8 @@ import math
 import re
 from binascii import a2b_base64
 
-from .._core.schema.kinds import BOOL, BYTES, Enum, Float, Integer, Kind, String
-from .._formats.floats import to_kind
-from .._formats.reading import SMALL_NUMBERS
+from .._core import BOOL, BYTES, Enum, Float, Integer, String
+from .._formats.floats import to_kind, to_single
 from ..errors import DecodeError, EncodeError, quote
 from .syntax import mismatch
 
@@ -22,29 +21,50 @@ _BASE64 = re.compile(r"[A-Za-z0-9+/_-]*(={0,2})").fullmatch
 _NOT_FINITE = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
 
 
-def converter(kind: Kind) -> Callable[[Any, Any], Any]:
-    """The function of `(JSON's value, kind)` that gives the kind's value or raises DecodeError."""
+def converter(kind: Any) -> Callable[[Any], Any]:
+    """The function from JSON's value to the kind's. It raises DecodeError if there is none."""
+
+    def to_string(value: Any) -> Any:
+        if type(value) is not str:
+            raise mismatch("a string", value)
+        try:
+            return value if value.isascii() else kind.checked(value)
+        except EncodeError as error:
+            raise DecodeError(f"the string is not valid UTF-8: {error.reason}") from None
+
+    def to_integer(value: Any) -> int:
+        try:
+            # `int` takes more spellings than JSON does, and is slow on very long ones.
+            is_plain = len(value) < 21 and low <= (number := int(value)) <= high
+            if is_plain and (type(value) is bytes or str(number) == value):
+                return number
+        except (TypeError, ValueError):
+            pass
+        return _integer(value, kind)
+
+    def to_float(value: Any) -> float:
+        if type(value) is bytes and -3.4e38 < (number := float(value)) < 3.4e38:
+            return number if is_double else to_single(number)
+        return _float(value, kind)
+
+    def to_member(value: Any) -> Any:
+        member = kind.by_name.get(value) if type(value) is str else None
+        return _enum(value, kind) if member is None else member
+
     if isinstance(kind, String):
         return to_string
     if isinstance(kind, Enum):
-        return _enum
+        return to_member
     if isinstance(kind, Float):
-        return _float
-    return _bool if kind is BOOL else to_bytes if kind is BYTES else _integer
+        is_double = kind.size == 8
+        return to_float
+    if kind is BOOL or kind is BYTES:
+        return _bool if kind is BOOL else to_bytes
+    low, high = kind.low, kind.high
+    return to_integer
 
 
-def to_string(value: Any, kind: Kind) -> str:
-    if type(value) is not str:
-        raise mismatch("a string", value)
-    if not value.isascii():
-        try:
-            kind.encode(value)
-        except EncodeError as error:
-            raise DecodeError(f"the string is not valid UTF-8: {error.reason}") from None
-    return value
-
-
-def to_bytes(value: Any, kind: Kind = BYTES) -> bytes:
+def to_bytes(value: Any) -> bytes:
     match = _BASE64(value) if type(value) is str else None
     if not match or match.start(1) % 4 == 1:
         raise mismatch("base64", value)
@@ -55,8 +75,6 @@ def to_bytes(value: Any, kind: Kind = BYTES) -> bytes:
 def _integer(value: Any, kind: Integer) -> int:
     """Exactly, whether written as `12`, `"12"`, `12.0` or `1.2e1`."""
     text = value.decode() if type(value) is bytes else value if type(value) is str else ""
-    if (small := SMALL_NUMBERS.get(text)) is not None and small >= kind.low:
-        return small
     match = _NUMBER(text)
     if not match:
         raise mismatch("an integer", value)
@@ -86,18 +104,15 @@ def _float(value: Any, kind: Float) -> float:
 
 def _enum(value: Any, kind: Enum) -> Any:
     """An error with the code "enum" is the one that `ignore_unknown` steps over."""
-    if type(value) is str:
-        if value in kind.by_name:
-            return kind.by_name[value]
-        if not _NUMBER(value):
-            raise DecodeError(kind.no_such_value(value), code="enum")
+    if type(value) is str and not _NUMBER(value):
+        raise DecodeError(kind.no_such_value(value), code="enum")
     try:
-        return kind.check(0 if value is None and kind.is_null else _integer(value, kind))
+        return kind.checked(0 if value is None and kind.is_null else _integer(value, kind))
     except EncodeError as error:
         raise DecodeError(error.reason, code="enum") from None
 
 
-def _bool(value: Any, kind: Kind) -> bool:
+def _bool(value: Any) -> bool:
     if type(value) is not bool:
         raise mismatch("true or false", value)
     return value

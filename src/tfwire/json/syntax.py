@@ -18,9 +18,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-UNKNOWN_KEY = "@unknown"
-TYPE_KEY = "@type"
-
 _WINDOW = 1 << 16
 
 
@@ -79,6 +76,7 @@ class Large:
 
     def __init__(self, source: _Text, start: int) -> None:
         self.source, self.start, self._end = source, start, -1
+        self.at = start  # How far it has been gone through.
 
     def end(self) -> int:
         if self._end < 0:
@@ -94,7 +92,7 @@ class Large:
         while not is_last:
             while not is_object and (numbers := _NUMBERS(text, at)):
                 yield from numbers[0].encode().replace(b",", b" ").split()
-                at = numbers.end()
+                at = self.at = numbers.end()
             if is_object:
                 if text[at : at + 1] != '"':
                     raise source.fault("expecting a name in double quotes", at)
@@ -103,6 +101,7 @@ class Large:
                     raise source.fault("expecting ':'", at)
                 at = _skip_space(text, at + 1)
             value, end = source.value(at)
+            self.at = max(at, end)
             yield (key, value) if is_object else value
             at = _skip_space(text, value.end() if end < 0 else end)
             if not (is_last := text[at : at + 1] == closer):
@@ -117,7 +116,16 @@ class LargeObject(Large):
 
 
 class LargeArray(Large):
-    pass
+    def blocks(self) -> Iterator[list[Any]]:
+        """The elements, as many at a time as a window of text holds."""
+        block: list[Any] = []
+        far = self.start + _WINDOW
+        for value in self:
+            block.append(value)
+            if self.at > far or isinstance(value, Large):
+                yield block
+                block, far = [], self.at + _WINDOW
+        yield block
 
 
 OBJECTS = (tuple, LargeObject)
@@ -136,6 +144,18 @@ def documents(text: str) -> Iterator[tuple[int, Any]]:
             at = _skip_space(text, document.end() if end < 0 else end)
         except RecursionError:
             raise error_in_text(f"the document is {TOO_DEEP}", text, at) from None
+
+
+def document(text: str) -> Any:
+    """The one document that `text` is, if it is short and plainly JSON. Else None."""
+    if len(text) < _WINDOW:
+        try:
+            found, end = _SCAN(text)
+        except (ValueError, RecursionError):
+            return None
+        if end == len(text) or not text[end:].strip(" \t\r\n"):
+            return found
+    return None
 
 
 def mismatch(wanted: str, value: Any) -> DecodeError:

@@ -1,18 +1,16 @@
 """The special forms of the well-known types, other than `Any`, as one table.
 
-Reading turns a special form into the pairs of an ordinary object. Printing turns a message into a
-plain Python value, and raises ValueError if the form cannot hold it.
+Reading turns a special form into the pairs of an ordinary object. Printing gives a string, or None
+if the form cannot hold the message.
 """
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Callable
-from functools import partial
+from datetime import datetime, timedelta
 
-from .._core.schema.descriptor import Descriptor, camel_case, describe, schema_table
-from .._core.schema.registry import DECLARED, is_built_in
+from .._core import DECLARED, Descriptor, camel_case, describe, is_built_in, schema_table
 from ..errors import DecodeError, quote
 from .syntax import ARRAYS, OBJECTS, mismatch
 
@@ -21,14 +19,19 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LONGEST_DURATION = 315_576_000_000
-_DURATION = r"(-?)([0-9]{1,12})(?:\.([0-9]{1,9}))?s"
-_TIMESTAMP = r"(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.(\d{1,9}))?"
-_TIMESTAMP += r"(?:Z|([+-])([01]\d|2[0-3]):([0-5]\d))"
+_DURATION = re.compile(r"(-?)([0-9]{1,12})(?:\.([0-9]{1,9}))?s")
+_TIMESTAMP = re.compile(
+    r"(\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):\d\d:\d\d)(?:\.(\d{1,9}))?"
+    r"(?:Z|([+-])([01]\d|2[0-3]):([0-5]\d))",
+    re.ASCII,
+)
+_MASK = re.compile("[^_]*")
 _FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799
+_EPOCH = datetime(1970, 1, 1)
 
 
-def _matched(pattern: str, value: Any, wanted: str) -> re.Match[str]:
-    match = re.fullmatch(pattern, value, re.ASCII) if type(value) is str else None
+def _matched(pattern: re.Pattern[str], value: Any, wanted: str) -> re.Match[str]:
+    match = pattern.fullmatch(value) if type(value) is str else None
     if not match:
         raise mismatch(wanted, value)
     return match
@@ -45,35 +48,32 @@ def _read_duration(value: Any) -> Any:
     return ("seconds", str(int(sign + seconds))), ("nanos", str(int(sign + fraction.ljust(9, "0"))))
 
 
-def _show_duration(m: Any) -> str:
+def _show_duration(m: Any) -> str | None:
     if abs(m.seconds) > _LONGEST_DURATION or abs(m.nanos) >= 10**9 or m.seconds * m.nanos < 0:
-        raise ValueError
+        return None
     return f"{'-' * (m.seconds < 0 or m.nanos < 0)}{abs(m.seconds)}{_fraction(abs(m.nanos))}s"
 
 
 def _read_timestamp(value: Any) -> Any:
-    from datetime import datetime, timedelta
-
-    match = _matched(_TIMESTAMP, value, 'a time such as "2024-05-01T10:00:00Z"')
-    year, month, day, hour, minute, second = map(int, match.groups()[:6])
-    ahead = (int(match[9]) * 60 + int(match[10])) * int(match[8] + "60") if match[8] else 0
+    time, fraction, sign, hours, minutes = _matched(
+        _TIMESTAMP, value, 'a time such as "2024-05-01T10:00:00Z"'
+    ).groups()
+    ahead = (int(hours) * 60 + int(minutes)) * int(sign + "60") if sign else 0
     try:
-        since = datetime(year, month, day, hour, minute, second) - datetime(1970, 1, 1)
+        since = datetime.fromisoformat(time) - _EPOCH
     except ValueError as error:
         raise DecodeError(f"{quote(value)} is no time: {error}") from None
-    if not _FIRST_SECOND <= (seconds := since // timedelta(seconds=1) - ahead) <= _LAST_SECOND:
+    if not _FIRST_SECOND <= (seconds := since.days * 86400 + since.seconds - ahead) <= _LAST_SECOND:
         raise DecodeError(f"{quote(value)} is not within the years 1 to 9999")
-    return ("seconds", str(seconds)), ("nanos", str(int((match[7] or "").ljust(9, "0"))))
+    whole = "seconds", b"%d" % seconds
+    return (whole, ("nanos", b"%d" % int(fraction.ljust(9, "0")))) if fraction else (whole,)
 
 
-def _show_timestamp(m: Any) -> str:
-    from datetime import datetime, timedelta
-
-    if not (_FIRST_SECOND <= m.seconds <= _LAST_SECOND and 0 <= m.nanos < 10**9):
-        raise ValueError
-    return (
-        f"{(datetime(1970, 1, 1) + timedelta(seconds=m.seconds)).isoformat()}{_fraction(m.nanos)}Z"
-    )
+def _show_timestamp(m: Any) -> str | None:
+    seconds, nanos = m.seconds, m.nanos
+    if not (_FIRST_SECOND <= seconds <= _LAST_SECOND and 0 <= nanos < 10**9):
+        return None
+    return f"{(_EPOCH + timedelta(0, seconds)).isoformat()}{_fraction(nanos)}Z"
 
 
 def _snake_case(path: str) -> str:
@@ -81,69 +81,52 @@ def _snake_case(path: str) -> str:
 
 
 def _read_mask(value: Any) -> Any:
-    text = _matched("[^_]*", value, "paths in lowerCamelCase, with commas between")[0]
+    text = _matched(_MASK, value, "paths in lowerCamelCase, with commas between")[0]
     return (("paths", [_snake_case(path) for path in text.split(",") if path]),)
 
 
-def _show_mask(m: Any) -> str:
+def _show_mask(m: Any) -> str | None:
     text = ",".join(map(camel_case, m.paths))
-    if _read_mask(text)[0][1] != m.paths:
-        raise ValueError
-    return text
+    return text if _read_mask(text)[0][1] == m.paths else None
+
+
+_MEMBERS = {type(None): "null_value", bool: "bool_value", bytes: "number_value"}
+_MEMBERS |= dict.fromkeys(OBJECTS, "struct_value") | dict.fromkeys(ARRAYS, "list_value")
 
 
 def _read_value(value: Any) -> Any:
-    for types, name in [
-        (type(None), "null"),
-        (bool, "bool"),
-        (OBJECTS, "struct"),
-        (ARRAYS, "list"),
-    ]:
-        if isinstance(value, types):  # type: ignore[arg-type]
-            return ((name + "_value", value),)
-    return (("number_value" if type(value) is bytes else "string_value", value),)
-
-
-def _show_value(m: Any, strict: bool = False) -> Any:
-    """A Value, a Struct or a ListValue. With `strict`, an unknown field in it is refused."""
-    show = partial(_show_value, strict=strict)
-    if strict and m.unknown_fields:
-        raise ValueError
-    if hasattr(m, "fields"):
-        return {key: show(each) for key, each in m.fields.items()}
-    if hasattr(m, "values"):
-        return list(map(show, m.values))
-    if m.number_value is not None and not math.isfinite(m.number_value):
-        raise ValueError
-    for inner in (m.struct_value, m.list_value):
-        if inner is not None:
-            return show(inner)
-    return next((v for v in (m.number_value, m.string_value, m.bool_value) if v is not None), None)
+    return ((_MEMBERS.get(type(value), "string_value"), value),)
 
 
 class Form:
-    """`show` is None for a wrapper, which is printed as its one field is.
+    """With no `show`, a message is printed as its one field is, or as `blank` if that is not set.
 
     A form that `is_any_json` has no spelling left over for what it cannot hold.
     """
 
     def __init__(
-        self, read: Callable[[Any], Any], show: Callable[..., Any] | None, is_any_json: bool = False
+        self,
+        read: Callable[[Any], Any],
+        show: Callable[[Any], str | None] | None = None,
+        *,
+        blank: str = "",
+        is_any_json: bool = False,
     ) -> None:
-        self.read, self.show, self.is_any_json = read, show, is_any_json
+        self.read, self.show, self.blank, self.is_any_json = read, show, blank, is_any_json
 
 
-_WRAPPER = Form(lambda value: (("value", value),), None)
+_BLANKS = {"Double": "0.0", "Float": "0.0", "Int64": '"0"', "UInt64": '"0"', "Int32": "0"}
+_BLANKS |= {"UInt32": "0", "Bool": "false", "String": '""', "Bytes": '""'}
 _FORMS = {
     "Duration": Form(_read_duration, _show_duration),
     "Timestamp": Form(_read_timestamp, _show_timestamp),
     "FieldMask": Form(_read_mask, _show_mask),
-    "Value": Form(_read_value, _show_value, is_any_json=True),
-    "Struct": Form(lambda value: (("fields", value),), _show_value, is_any_json=True),
-    "ListValue": Form(lambda value: (("values", value),), _show_value, is_any_json=True),
+    "Value": Form(_read_value, blank="null", is_any_json=True),
+    "Struct": Form(lambda value: (("fields", value),), blank="{}", is_any_json=True),
+    "ListValue": Form(lambda value: (("values", value),), blank="[]", is_any_json=True),
 } | {
-    name + "Value": _WRAPPER
-    for name in ("Double", "Float", "Int64", "UInt64", "Int32", "UInt32", "Bool", "String", "Bytes")
+    name + "Value": Form(lambda value: (("value", value),), blank=blank)
+    for name, blank in _BLANKS.items()
 }
 
 

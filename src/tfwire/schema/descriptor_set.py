@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from .._core.schema.kinds import INT32
+from .._core import INT32
 from ..errors import DecodeError, quote
 from ..text.literals import hide_escaped_quotes, unescape
 from ..wire import LEN, VARINT, scan

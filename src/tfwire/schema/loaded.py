@@ -10,15 +10,23 @@ from threading import RLock
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
-from .._core.schema.declaring import install
-from .._core.schema.descriptor import Descriptor, Field, describe
-from .._core.schema.kinds import PROTO2_STRING, STRING, Enum
-from .._core.schema.message import Message
-from .._core.schema.registry import DECLARED, Registry
+from .._core import (
+    DECLARED,
+    PROTO2_STRING,
+    SCALARS,
+    STRING,
+    Descriptor,
+    Enum,
+    Field,
+    Message,
+    Registry,
+    describe,
+    install,
+)
 from ..errors import quote, suggest
 from .descriptor_set import read_file
 from .parser import parse
-from .rules import ENUM_TYPE, PRESENCE, REPEATED, SCALARS, UTF8, link
+from .rules import ENUM_TYPE, PRESENCE, REPEATED, UTF8, link
 from .syntax import EnumNode, FieldNode, FileNode, MessageNode
 
 # All of a schema, with no path in it: each file's source, and which file each import found.
@@ -248,8 +256,10 @@ def _member_in(schema: Schema, full_name: str, number: int) -> IntEnum:
 class _LoadedType(type):
     """cloudpickle, which Beam and Spark use, copies a class. The copy stands for the real one."""
 
-    def __call__(cls, /, *arguments: Any, **values: Any) -> Any:
-        return type.__call__(_real(cls), *arguments, **values)
+    def __setattr__(cls, name: str, value: Any) -> None:
+        if name == "__descriptor__" and value.cls is not cls:
+            super().__setattr__("__new__", lambda _, /, **values: value.cls(**values))
+        super().__setattr__(name, value)
 
     def __instancecheck__(cls, instance: object) -> bool:
         return type.__instancecheck__(_real(cls), instance)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .._core.schema.registry import DECLARED, is_built_in
+from .._core import DECLARED, is_built_in
 from ..errors import nearest, quote
 from ..tf import well_known
 from .syntax import EnumNode, FileNode, MessageNode, Node, SchemaError

@@ -11,9 +11,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
-from .._core.schema import kinds
-from .._core.schema.descriptor import camel_case
-from .._core.schema.kinds import BOOL, Enum, Float, Integer, Kind, String
+from .._core import BOOL, SCALARS, Enum, Float, Integer, String, camel_case
 from .._formats.floats import to_kind
 from ..errors import quote, suggest
 from ..wire import LEN, MAX_FIELD_NUMBER
@@ -49,11 +47,6 @@ _OTHER_FEATURES = (
     "features.enforce_naming_style",
     "features.default_symbol_visibility",
 )
-SCALARS = {
-    kind.name: kind
-    for kind in vars(kinds).values()
-    if isinstance(kind, Kind) and kind not in (kinds.MESSAGE, kinds.PROTO2_STRING)
-}
 
 
 def link(files: list[FileNode]) -> Names:

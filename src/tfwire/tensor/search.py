@@ -6,9 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .._core.schema.message import Message
-from .._core.schema.registry import built_in
-from .._core.walking import walk
+from .._core import Message, built_in, walk
 from ..tf.graph import NodeDef, TensorProto
 
 _KEY = re.compile(r"""\[('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\]$""").search
@@ -22,16 +20,16 @@ class Named(NamedTuple):
     tensor: TensorProto
 
 
-def find(m: Message) -> Iterator[Named]:
+def find(m: Message, *, keep: bool = True) -> Iterator[Named]:
     """Every tensor in `m`. A Const is named by its node, a summary by its tag, a map's value by its
-    key, and any other by its path. They are for reading: to change one, use `walk`.
+    key, and any other by its path. `keep` is as for `walk`.
     """
     from ..tf.event import Summary  # Not at the top: a Serving client never needs it.
 
     if built_in(type(m)) is not type(m):
         raise TypeError("tensors are found in tfwire's own classes, and not in a loaded schema's")
     const = "", ""
-    for path, each in walk(m, NodeDef, TensorProto, Summary.Value, keep=False):
+    for path, each in walk(m, NodeDef, TensorProto, Summary.Value, keep=keep):
         if isinstance(each, Summary.Value):
             const = f"{path}.tensor".removeprefix("."), each.tag or each.node_name
         elif isinstance(each, NodeDef):

@@ -8,9 +8,8 @@ from itertools import accumulate, chain, islice
 from json import dumps
 from typing import Any
 
-from .._core.decode import merge_bytes, plan_for
-from .._core.schema.kinds import FLOAT
-from .._formats.floats import shortest
+from .._core import decode, encode_part
+from .._formats.floats import spell_single
 from ..errors import DecodeError, count, printable
 from ..text.literals import quote_bytes
 from ..tf.graph import TensorProto
@@ -28,7 +27,7 @@ def _speller(values: Values, longest: int | None = None) -> Callable[[Any], str]
 
     def real(value: float) -> str:
         if dtype.size >= 4 or not math.isfinite(value):
-            return repr(shortest(value, FLOAT) if dtype.size == 4 * dtype.per_value else value)
+            return spell_single(value) if dtype.size == 4 * dtype.per_value else repr(value)
         for digits in range(1, 6):
             try:
                 if dtype.unpack(dtype.pack([short := float(f"{value:.{digits}g}")]))[0] == value:
@@ -53,12 +52,11 @@ def _first_values(values: Values) -> str:
     return f"[{shown}{', ...' * (values.size > _FIRST)}]" if values.shape else shown
 
 
-def note(b: bytes, start: int, end: int) -> str:
-    """The comment that `decode` puts on the tensor whose bytes these are."""
-    t = TensorProto()
+def note(t: Any) -> str:
+    """The comment that `decode` puts on a tensor, whose class may be a loaded schema's."""
     try:
-        merge_bytes(t, plan_for(TensorProto, None), b, start, end, end - start, False)
-    except DecodeError:  # It is another schema's, under the same name.
+        t = t if isinstance(t, TensorProto) else decode(encode_part(t), TensorProto)
+    except DecodeError:
         return "not TensorFlow's tensor"
     try:
         return f"{_heading(t)} = {_first_values(Values(t))}"

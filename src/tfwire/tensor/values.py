@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
-from .._core.decode.unread import packed_payload
-from .._core.schema.descriptor import describe
+from .._core import describe, packed_payload, peek
 from ..errors import DecodeError, count
 from ..tf.graph import TensorProto
 from ..wire import decode_varint
@@ -71,7 +70,7 @@ class Values:
             return field.kind.encode(getattr(t, field.attribute))
         if dtype.listed_code in "fd" and (raw := packed_payload(t, field)) is not None:
             return raw  # Packed floats are already as `tensor_content` would have them.
-        numbers = field.checked_container(field.peek(vars(t)))
+        numbers = field.checked_container(peek(field, vars(t)))
         if dtype.listed_code == "f":  # Only the kind keeps every NaN's bits.
             return field.kind.encode_packed(numbers) or b"".join(map(field.kind.encode, numbers))
         return dtype.from_listed(numbers)

@@ -3,26 +3,34 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
-from .._core.decode import decode as decode_bytes
-from .._core.schema.descriptor import describe
+from .._core import as_type, describe
 from .._formats.reading import as_text
 from ..errors import DecodeError
 from ..wire import MAX_DEPTH, MAX_SIZE
+from .printer import Printer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import TypeVar
+    from typing import Any, TypeVar
 
-    from .._core.schema.message import Message
-    from .._core.schema.registry import Registry
+    from .._core import Message, Registry
     from .._formats.reading import TextWriter
     from ..wire import Buffer
 
     M = TypeVar("M", bound=Message)
 
 __all__ = ["decode", "decode_each", "encode", "separator", "write"]
+
+
+@cache
+def _parser() -> Any:
+    """It is imported on first use, because printing need not wait for its patterns to compile."""
+    from .parser import parse
+
+    return parse
 
 
 def encode(
@@ -33,11 +41,7 @@ def encode(
     Unknown fields are printed by number. Other parsers refuse that, so `drop_unknown` omits them.
     `sort` prints maps by key. The type in an `Any` is looked up in `schema`, or else in `m`'s own.
     """
-    from .printer import Printer
-
-    pieces: list[str] = []
-    Printer(pieces.append, schema, drop_unknown=drop_unknown, sort=sort).run(m)
-    return "".join(pieces)
+    return Printer(None, schema, drop_unknown, sort).run(m)
 
 
 def write(
@@ -49,9 +53,7 @@ def write(
     schema: Registry | None = None,
 ) -> None:
     """As `encode`, but to a text stream as it goes. Nothing is written if `m` is not valid."""
-    from .printer import Printer
-
-    Printer(stream.write, schema, drop_unknown=drop_unknown, sort=sort).run(m)
+    Printer(stream.write, schema, drop_unknown, sort).run(m)
 
 
 def decode(
@@ -63,10 +65,8 @@ def decode(
     schema: Registry | None = None,
 ) -> M:
     """Parse `text` as one message. A DecodeError gives the line and column."""
-    from .parser import parse
-
-    data = parse(as_text(text, max_size), describe(message_type), schema, max_depth)
-    return decode_bytes(data, message_type, max_depth=max_depth)
+    m = _parser()(as_text(text, max_size), describe(message_type), schema, max_depth)
+    return as_type(m, message_type)
 
 
 def separator(number: int) -> str:

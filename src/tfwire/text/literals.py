@@ -6,9 +6,8 @@ import codecs
 import math
 import re
 
-from .._core.schema.kinds import Float, Integer
-from .._formats.floats import is_odd_nan, shortest, to_kind
-from .._formats.reading import SMALL_NUMBERS
+from .._core import Float, Integer
+from .._formats.floats import is_odd_nan, spell_single, to_kind
 from ..errors import DecodeError, quote
 
 NAN_BITS = "nan  # bits 0x"
@@ -20,7 +19,6 @@ for _char, _letter in zip("\n\r\t\"'\\", "nrt\"'\\", strict=True):
 _ESCAPED_ASCII = _ESCAPED[:128]
 
 _NEEDS_ESCAPE = re.compile(r"[^ !#-&(-\[\]-~]").search
-is_plain = re.compile(rb"[ !#-&(-\[\]-~]*").fullmatch  # Whether bytes need no escape.
 _UNLIKE_PYTHON = re.compile(r"\\(?![0-3][0-7][0-7]|[abfnrtv]|x[0-9a-fA-F]{2})").search
 _ESCAPE = re.compile(
     rb"\\([0-7]{1,3}|[xX][0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.?)", re.S
@@ -91,8 +89,6 @@ def _one_escape(match: re.Match[bytes]) -> bytes:
 
 
 def parse_integer(token: str, negative: bool, kind: Integer) -> int:
-    if not negative and (small := SMALL_NUMBERS.get(token)) is not None and 0 <= small <= kind.high:
-        return small
     match = _INTEGER(token)
     if not match:
         raise DecodeError(f"expected an integer, got {show_token(token)}")
@@ -107,7 +103,7 @@ def format_float(value: float, kind: Float) -> str:
     """A NaN's sign and payload go in a comment, which other parsers skip and this one reads."""
     if is_odd_nan(value, kind):
         return NAN_BITS + kind.encode(value)[::-1].hex()
-    return repr(shortest(value, kind))
+    return spell_single(value) if kind.size == 4 else repr(value)
 
 
 def parse_float(token: str, negative: bool, kind: Float) -> float:

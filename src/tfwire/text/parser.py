@@ -1,19 +1,29 @@
-"""Text to wire bytes, by recursive descent.
+"""Text to messages, by recursive descent.
 
-One match takes a field's name with the first token of its value, which is nearly always the whole
-value. An error is raised while the token at fault is the last one taken, and is placed by that.
+One match takes a field that is spelt as printers spell it. Any other field, and so every error, is
+read token by token. An error is raised while the token at fault is the last one taken, and is
+placed by that.
 """
 
 from __future__ import annotations
 
 import re
 
-from .._core.decode import decode_part
-from .._core.encode.pieces import payload
-from .._core.schema.descriptor import Descriptor, describe
-from .._core.schema.kinds import BOOL, UINT32, UINT64, Enum, Float, Integer
-from .._formats.assembly import Slot, Slots, as_bytes, assemble, slots_of
+from .._core import (
+    BOOL,
+    UINT32,
+    UINT64,
+    Descriptor,
+    Enum,
+    Field,
+    Float,
+    Hoard,
+    Integer,
+    encode_part,
+    merge_bytes,
+)
 from .._formats.packed import packed_type
+from .._formats.parsing import Slot, Table, check_whole, hoards, table_of
 from .._formats.reading import TOO_DEEP
 from ..errors import TOO_DEEP_FOR_STACK, DecodeError, EncodeError, quote
 from ..wire import (
@@ -22,191 +32,263 @@ from ..wire import (
     I64,
     LEN,
     MAX_FIELD_NUMBER,
+    MAX_SIZE,
     START_GROUP,
     VARINT,
     encode_tag,
     encode_varint,
 )
 from .literals import NAN_BITS, is_type_url, parse_float, parse_integer, show_token
-from .tokens import GAP, NAME, TOKEN, Tokens
+from .tokens import Tokens
+from .usual import BOOLS, NUMBER_LINES, USUAL_FIELD, string_converter, word_converter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .._core.schema.registry import Registry
-    from .._formats.assembly import Found
+    from .._core import Registry
 
-# A string with no escape in it, which no other string adjoins.
-_PLAIN = r""""([ !#-\[\]-~]*)"(?=[ \n]*[\w}\],])"""
-_FIELD = re.compile(
-    rf"{GAP}(?:([,;]){GAP})?(?:({NAME}){GAP}(:?){GAP}(?:{_PLAIN}|({TOKEN}))|({TOKEN}))", re.ASCII
-).match
 _NAN_WITH_BITS = re.compile(rf"{re.escape(NAN_BITS)}(?:[0-9a-f]{{8}}){{1,2}}(?= *$)", re.M).match
-_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e[+-]?[0-9]+)?(?=\n)"
-_NUMBER_LINES = re.compile(rf"\n *(\w+): {_NUMBER}(?:\n *\1: {_NUMBER}){{0,1024}}", re.ASCII).match
-_FEW_BYTES = 16
+_FEW = 3
+_HOARD_EVERY = 1 << 16  # Characters.
 _CLOSERS = {"{": "}", "<": ">"}
-_BOOLS = {"true": True, "True": True, "t": True, "false": False, "False": False, "f": False}
 _BIT = Integer("bool", 1, signed=False)
-_MOST_REMEMBERED = 4096
+_END = object()
+_new = object.__new__
 
 
-def parse(text: str, descriptor: Descriptor, registry: Registry | None, depth: int) -> bytes:
-    """The bytes of the one message that `text` is. Raises DecodeError."""
-    parser = _Parser(text, registry or descriptor.registry)
+class _Slot(Slot):
+    def __init__(self, field: Field, bit: int) -> None:
+        super().__init__(field, bit)
+        self.from_word, self.from_string = word_converter(field), string_converter(field)
+
+    def spellings(self) -> list[str]:
+        field = self.field
+        return [field.text_name, f"[{field.extension}]"] if field.extension else [field.text_name]
+
+
+def parse(
+    text: str, descriptor: Descriptor, registry: Registry | None, depth: int, partial: bool = False
+) -> Any:
+    """The one message that `text` is. Raises DecodeError."""
+    if depth < 0:
+        raise ValueError("max_depth cannot be negative")
+    parser, m = _Parser(text, registry or descriptor.registry, depth), _new(descriptor.cls)
     try:
-        return as_bytes(parser.message(slots_of(descriptor), "", depth))
+        parser.fields(m.__dict__, table_of(descriptor, _Slot), "", 0, depth)
     except RecursionError:
         raise parser.place(DecodeError(TOO_DEEP_FOR_STACK)) from None
     except DecodeError as error:
         raise parser.place(error) from None
+    if parser.may_lack and not partial:
+        check_whole(m)
+    return m
+
+
+class _Extras:
+    """What few messages need: the fields given by number, and long lists that are kept as bytes."""
+
+    def __init__(self) -> None:
+        self.numbered: list[bytes] = []
+        self.hoards: dict[Slot, Hoard] = {}
+
+    def hoard(self, slot: Slot, values: list[Any]) -> None:
+        self.hoards.setdefault(slot, Hoard(slot.field)).add(values)
+        values.clear()
 
 
 class _Parser(Tokens):
-    def __init__(self, text: str, registry: Registry) -> None:
-        super().__init__(text)
-        self.registry = registry
-        self.not_plain = 0  # Up to here, numbers are read one by one.
-        self.words: dict[tuple[Slot, str], Any] = {}  # The output for a number or a name.
+    may_lack = False  # Whether a required field was found missing.
+    not_plain = 0  # Up to here, numbers are read one by one.
 
-    def message(self, slots: Slots, closer: str, depth: int) -> Any:
-        """The output for the fields up to and including `closer`. An entry's is a pair."""
-        text, by_name = self.text, slots.in_text
-        found: Found = {}
-        numbered: list[bytes] = []
-        first = self.p
+    def __init__(self, text: str, registry: Registry, depth: int) -> None:
+        Tokens.__init__(self, text)
+        self.registry = registry
+        self.hoard_every = _HOARD_EVERY if hoards(len(text), depth) else MAX_SIZE
+
+    def fields(self, held: dict[str, Any], table: Table, closer: str, p: int, depth: int) -> int:
+        """Read from `p` into a message's `__dict__`. Returns the place after `closer`."""
+        text, find = self.text, table.by_name.get
+        first = hoarded = p
+        chosen = 0
+        extras: Any = None
+        slot: Any
         while True:
-            match: Any = _FIELD(text, self.p)
-            comma, name, colon, plain, token, other = match.groups()
-            if comma and self.p == first:
-                self.at = match.start(1)
-                raise _not_a_field(comma, slots, closer)
-            slot = by_name.get(name)
-            if slot is None or (slot.singular and found and (slot in found or slot.oneof)):
-                if other == closer:
-                    self.p = match.end()
+            value = None
+            if found := USUAL_FIELD(text, p):
+                comma, name, word, string, other = found.groups()
+                slot = find(name)
+                if comma and p == first:
+                    pass
+                elif slot is None:
+                    if other == closer:
+                        p = found.end()
+                        break
+                elif slot.singular and (slot.name in held or chosen & slot.bit):
+                    pass
+                elif word:
+                    value, q = slot.from_word(word), found.end()
+                elif string is not None:
+                    value, q = slot.from_string(string), found.end()
+                elif slot.nests and depth > 0:
+                    try:
+                        value, q = self.nested(slot, "}", found.end(), depth)
+                    except DecodeError as error:
+                        raise _inside(error, slot, held, extras) from None
+            if value is None:
+                extras = extras or _Extras()
+                self.p = p
+                slot = self.any_field(held, table, closer, p == first, chosen, extras, depth)
+                p = self.p
+                if slot is _END:
                     break
-                self.at, self.p = match.span(2 if name else 6)
-                slot = self.unusual(name or other, slots, closer, found, numbered, depth)
                 if slot is None:
                     continue
-                colon, plain, token = self.accept(":"), None, self.take()
-            elif plain is None:
-                self.at, self.p = match.span(5)
-            elif slot.is_text and colon and 0 < (size := len(plain)) < 128:
-                self.p = match.end()
-                if slot.singular:
-                    found[slot] = slot.heads[size] + plain
-                else:
-                    found.setdefault(slot, []).append(slot.heads[size] + plain)
-                continue
+                chosen |= slot.bit
             else:
-                self.p = match.start(4)
-                self.at, token = self.p - 1, '"'
-            try:
-                if not (colon or slot.nests):
-                    raise DecodeError(f"expected ':', got {show_token(token)}")
+                p = q
                 if slot.singular:
-                    found[slot] = self.value(slot, token, depth)
-                else:
-                    self.elements(slot, token, found, depth)
-                    if slot.takes_many and len(found[slot]) > _FEW_BYTES:
-                        self.number_lines(slot, found[slot])
-            except DecodeError as error:
-                index = f"[{slot.count(found.get(slot, b''))}]" if slot.field.repeated else ""
-                error.prepend(slot.field.name + index)
-                raise
-        if slots.descriptor.is_entry:
-            key, value = slots.all
-            return found.get(key) or key.zero, found.get(value) or value.zero
-        return (
-            assemble(found) + self.checked(numbered, slots, depth) if numbered else assemble(found)
-        )
+                    held[slot.name] = value
+                    chosen |= slot.bit
+                    continue
+                if slot.name not in held:
+                    held[slot.name] = dict((value,)) if slot.is_map else [value]
+                    continue
+                if slot.is_map:
+                    held[slot.name][value[0]] = value[1]
+                    continue
+                held[slot.name].append(value)
+                if slot.takes_many and len(held[slot.name]) > _FEW:
+                    p = self.number_lines(slot, held[slot.name], p)
+            if p - hoarded > self.hoard_every and slot.may_hoard:
+                extras, hoarded = extras or _Extras(), p
+                extras.hoard(slot, held[slot.name])
+        if table.required and not held.keys() >= table.required:
+            self.may_lack = True
+        if extras:
+            self.finish(held, table, extras, p, depth)
+        return p
 
-    def unusual(
-        self, name: str, slots: Slots, closer: str, found: Found, numbered: list[bytes], depth: int
-    ) -> Slot | None:
-        """The slot that `name` opens, if it may be filled. None if its value is read here."""
-        descriptor = slots.descriptor
+    def nested(self, slot: _Slot, closer: str, p: int, depth: int) -> tuple[Any, int]:
+        """A message, or a map's `(key, value)`, and where it ends."""
+        table = slot.inner or slot.look_inside()
+        if not slot.is_map:
+            m = _new(table.cls)
+            return m, self.fields(m.__dict__, table, closer, p, depth - 1)
+        entry: dict[str, Any] = {}
+        p = self.fields(entry, table, closer, p, depth - 1)
+        if len(entry) < 2:  # A half that is left out is its kind's zero.
+            key, value = table.descriptor.fields
+            zero = _new(value.message) if value.message else value.kind.default
+            entry, self.may_lack = {"key": key.kind.default, "value": zero} | entry, True
+        return (entry["key"], entry["value"]), p
+
+    def number_lines(self, slot: Slot, into: list[Any], p: int) -> int:
+        """Go on with a list for a block of lines, if they are as a printer writes them."""
+        if p >= self.not_plain and (lines := NUMBER_LINES(self.text, p)):
+            numbers = slot.many(lines[0].split()[1::2]) if lines[1] == slot.field.name else None
+            if numbers:
+                into += numbers
+                return lines.end()
+            self.not_plain = lines.end() if lines[1] == slot.field.name else p
+        return p
+
+    def finish(
+        self, held: dict[str, Any], table: Table, extras: _Extras, end: int, depth: int
+    ) -> None:
+        for hoard in extras.hoards.values():
+            hoard.close(held)
+        if extras.numbered:
+            self.may_lack = True
+            try:
+                merge_bytes(held, table.descriptor, b"".join(extras.numbered), depth)
+            except DecodeError as error:
+                self.at = end - 1
+                raise DecodeError(f"in the fields given by number, {error}") from None
+
+    def any_field(
+        self,
+        held: dict[str, Any],
+        table: Table,
+        closer: str,
+        is_first: bool,
+        chosen: int,
+        extras: _Extras,
+        depth: int,
+    ) -> Any:
+        """Read one field by its tokens. Returns its slot, None if it has none, or `_END`."""
+        descriptor, name = table.descriptor, self.take()
+        if name in (",", ";") and not is_first:
+            name = self.take()
+        if name == closer:
+            return _END
         if name[:1].isdigit() and not descriptor.is_entry:
-            numbered.append(self.numbered(name, depth))
+            extras.numbered.append(self.numbered(name, depth))
             return None
         if name == "[":
             name = self.bracketed()
-            if slots.is_any and not found:
-                self.expanded_any(name[1:-1], slots, found, depth)
+            if table.is_any and not held:
+                self.expanded_any(name[1:-1], held, depth)
                 return None
-        slot = slots.in_text.get(name)
+        slot = table.by_name.get(name)
         if slot is None and name in descriptor.reserved:
             self.accept(":")
             self.skip(self.take(), depth)
-        elif slot is None:
-            raise _not_a_field(name, slots, closer)
-        elif slot.singular and slot in found:
+            return None
+        if slot is None:
+            raise _not_a_field(name, table, closer)
+        if slot.singular and slot.name in held:
             raise DecodeError("given twice, and it holds only one value", slot.field.name)
-        elif slot.oneof and (first := next((s for s in found if s.oneof == slot.oneof), None)):
-            raise DecodeError(slot.field.beside(first.field.name), slot.field.name)
+        if chosen & slot.bit:
+            raise DecodeError(slot.field.beside(table.rival(slot, held).name), slot.field.name)
+        colon, token = self.accept(":"), self.take()
+        try:
+            if not (colon or slot.nests):
+                raise DecodeError(f"expected ':', got {show_token(token)}")
+            if slot.singular:
+                held[slot.name] = self.value(slot, token, depth)
+            else:
+                self.elements(
+                    slot, token, held.setdefault(slot.name, slot.field.default()), extras, depth
+                )
+        except DecodeError as error:
+            raise _inside(error, slot, held, extras) from None
         return slot
 
-    def elements(self, slot: Slot, token: str, found: Found, depth: int) -> None:
+    def elements(self, slot: _Slot, token: str, into: Any, extras: _Extras, depth: int) -> None:
         """Add one value to a list or a map, or all those between brackets."""
-        into: Any = found.get(slot)
-        if into is None:
-            into = found[slot] = {} if slot.is_map else bytearray() if slot.packed else []
-        listed = token == "["
+        listed, hoarded = token == "[", self.p
         if listed and (token := self.take()) == "]":
             return
         while True:
-            if slot.is_map:
-                key, value = self.message(slot.inner, _closer(token, depth), depth - 1)
-                into[key] = slot.around(key + value)
-            elif slot.packed:
-                into += self.value(slot, token, depth)
-            else:
-                into.append(self.value(slot, token, depth))
+            value = self.value(slot, token, depth)
+            into.update((value,)) if slot.is_map else into.append(value)
             if not listed or (token := self.take()) == "]":
                 return
             if token != ",":
                 raise DecodeError(f"expected ',' or ']', got {show_token(token)}")
+            if self.p - hoarded > self.hoard_every and slot.may_hoard:
+                hoarded = self.p
+                extras.hoard(slot, into)
             token = self.take()
 
-    def number_lines(self, slot: Slot, into: bytearray) -> None:
-        """Go on with a long list a block at a time, while it is as a printer writes it."""
-        while self.p >= self.not_plain and (lines := _NUMBER_LINES(self.text, self.p)):
-            words = lines[0].split()
-            packed = slot.many(words[1::2]) if lines[1] == slot.field.name else None
-            if not packed:
-                self.not_plain = lines.end()
-                return
-            into += packed
-            self.p = lines.end()
-
-    def value(self, slot: Slot, token: str, depth: int) -> Any:
-        """The output for the one value that `token` starts."""
+    def value(self, slot: _Slot, token: str, depth: int) -> Any:
+        """The one value that `token` starts."""
         if slot.nests:
-            return slot.around(self.message(slot.inner, _closer(token, depth), depth - 1))
+            value, self.p = self.nested(slot, _closer(token, depth), self.p, depth)
+            return value
         kind = slot.kind
         if kind.wire_type == LEN:
             raw = self.string(token)
             try:
-                return slot.scalar(kind.decode(raw))
+                return kind.decode(raw)
             except DecodeError as error:
                 raise DecodeError(f"the string {error.reason}") from None
         if negative := token == "-":
             token = self.take()
         if token == "nan" and (with_bits := _NAN_WITH_BITS(self.text, self.at)):
             token = with_bits[0]
-        word = slot, "-" + token if negative else token
-        out = self.words.get(word)
-        if out is None:
-            try:
-                out = slot.scalar(_scalar(token, negative, kind))
-            except EncodeError as error:  # A number that a closed enum lacks.
-                raise DecodeError(error.reason) from None
-            if len(self.words) < _MOST_REMEMBERED:
-                self.words[word] = out
-        return out
+        return _scalar(token, negative, kind)
 
     def bracketed(self) -> str:
         """An extension's name or an Any's URL, with its brackets, after the first."""
@@ -219,15 +301,16 @@ class _Parser(Tokens):
         self.at = start
         return "".join(parts)
 
-    def expanded_any(self, url: str, slots: Slots, found: Found, depth: int) -> None:
+    def expanded_any(self, url: str, held: dict[str, Any], depth: int) -> None:
         """Read the `{ ... }` after `[host/package.Name]`."""
         cls = packed_type(url, self.registry) if is_type_url(url) else None
         if cls is None:
             raise DecodeError(f"{quote(url)} is not the URL of a known message")
         self.accept(":")
-        inner = self.message(slots_of(describe(cls)), _closer(self.take(), depth), depth - 1)
-        for slot, value in zip(slots.all, (url, as_bytes(inner)), strict=True):
-            found[slot] = slot.scalar(value)
+        m, table = _new(cls), table_of(cls.__descriptor__, _Slot)
+        closer = _closer(self.take(), depth)
+        self.p = self.fields(m.__dict__, table, closer, self.p, depth - 1)
+        held.update(type_url=url, value=encode_part(m))
 
     def numbered(self, token: str, depth: int) -> bytes:
         """Read a field given by number, as the printer writes an unknown one."""
@@ -254,16 +337,6 @@ class _Parser(Tokens):
             return encode_tag(number, wire_type) + value.to_bytes(size, "little")
         return encode_tag(number, VARINT) + encode_varint(value)
 
-    def checked(self, numbered: list[bytes], slots: Slots, depth: int) -> Any:
-        """The output for the fields given by number. Some may be fields that the schema has."""
-        raw = b"".join(numbered)
-        try:
-            decode_part(raw, slots.descriptor.cls, depth)
-        except DecodeError as error:
-            self.at = self.p - 1
-            raise DecodeError(f"in the fields given by number, {error}") from None
-        return payload(raw)
-
     def skip(self, token: str, depth: int) -> None:
         """Step over the value of a reserved field, whatever its type was."""
         if token in _CLOSERS or token == "[":
@@ -279,26 +352,43 @@ class _Parser(Tokens):
                 raise DecodeError(f"expected a value, got {show_token(token)}")
 
 
+def _inside(error: DecodeError, slot: Slot, held: dict[str, Any], extras: Any) -> DecodeError:
+    """`error`, with the field that was being read in front of its path."""
+    hoard = extras and extras.hoards.get(slot)
+    index = (
+        len(held.get(slot.name, ())) + (hoard.count if hoard else 0)
+        if slot.field.repeated
+        else None
+    )
+    error.prepend(slot.field.name + ("" if index is None else f"[{index}]"))
+    return error
+
+
 def _scalar(token: str, negative: bool, kind: Any) -> Any:
     if isinstance(kind, Enum) and token.isidentifier() and not negative:
         if token not in kind.by_name:
             raise DecodeError(kind.no_such_value(token))
         return kind.by_name[token]
+    if isinstance(kind, Enum):
+        try:
+            return kind.checked(parse_integer(token, negative, kind))
+        except EncodeError as error:  # A number that a closed enum lacks.
+            raise DecodeError(error.reason) from None
     if isinstance(kind, Float):
         return parse_float(token, negative, kind)
     if kind is not BOOL:
         return parse_integer(token, negative, kind)
     if token[:1].isdigit():
         return bool(parse_integer(token, negative, _BIT))
-    if negative or token not in _BOOLS:
+    if negative or token not in BOOLS:
         raise DecodeError(f"expected true or false, got {show_token(token)}")
-    return _BOOLS[token]
+    return BOOLS[token]
 
 
-def _not_a_field(name: str, slots: Slots, closer: str) -> DecodeError:
-    descriptor = slots.descriptor
+def _not_a_field(name: str, table: Table, closer: str) -> DecodeError:
+    descriptor = table.descriptor
     if name.isidentifier() or len(name) > 2:
-        return DecodeError(descriptor.no_such_field(name, slots.in_text))
+        return DecodeError(descriptor.no_such_field(name, table.by_name))
     wanted = f"a field of {descriptor.name}" + (f" or {closer!r}" if closer else "")
     return DecodeError(f"expected {wanted}, got {show_token(name)}")
 

@@ -1,27 +1,44 @@
-"""Wire bytes to text, in the layout that Google's printers use."""
+"""Messages to text, in the layout that Google's printers use."""
 
 from __future__ import annotations
 
 from functools import partial
 
-from .._core.schema.descriptor import describe
-from .._core.schema.kinds import BOOL, BYTES, Enum, Float, Kind, String
-from .._formats import outline
-from .._formats.floats import all_shortest
-from .._formats.outline import LARGE, Outline, Place, entries, numbers, spans
-from .._formats.packed import unpack
-from .._formats.printing import LONGEST_VALUE, MOST_ELEMENTS, BasePrinter
-from .literals import format_float, is_plain, is_type_url, quote_bytes, quote_string
+from .._core import (
+    BOOL,
+    BYTES,
+    Descriptor,
+    Enum,
+    Field,
+    Float,
+    Kind,
+    Shapes,
+    String,
+    checked_unknown,
+    schema_table,
+)
+from .._formats.floats import spell_single
+from .._formats.packed import halves, is_any, unpack
+from .._formats.printing import (
+    BLOCK,
+    LONGEST_VALUE,
+    MOST_ELEMENTS,
+    MOST_PARTS,
+    BasePrinter,
+    checked,
+    speller,
+)
+from ..errors import EncodeError
+from ..wire import LEN, MAX_DEPTH
+from .literals import format_float, is_type_url, quote_bytes, quote_string
 from .unknown import unknown_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Iterable, Mapping
     from typing import Any
 
-    from .._core.schema.registry import Registry
-
-_NESTING = (outline.MESSAGE, outline.MESSAGES, outline.ENTRIES)
+    from .._core import Message, Registry
 
 
 def formatter(kind: Kind) -> Callable[[Any], str]:
@@ -34,173 +51,182 @@ def formatter(kind: Kind) -> Callable[[Any], str]:
         return lambda value: kind.names.get(value) or str(value)
     if kind is BOOL:
         return ("false", "true").__getitem__
-    return quote_bytes if kind is BYTES else str
+    return quote_bytes if kind is BYTES else repr
 
 
-class _Spelling:
-    """A field's `name`, its function to `show` a scalar, and the `lines` of one-byte varints."""
+class _Row:
+    """How to print one field. `many` prints a list or a map, and `inner` is what it holds."""
 
-    def __init__(self, place: Place) -> None:
-        self.name, self.show = place.field.text_name, formatter(place.kind)
-        self.lines: list[str | None] = [None] * 128
-        place.text = self
+    __slots__ = ("field", "halves", "inner", "label", "many", "show", "spell")
+
+    def __init__(self, field: Field) -> None:
+        self.field, kind = field, field.kind
+        self.inner: Any = _table(field.message.__descriptor__) if field.message else None
+        self.label = field.text_name + (" {\n" if field.inner else ": ")
+        self.spell: Any = None
+        if field.key:
+            self.many: Any = Printer.entries
+            self.halves = tuple(map(_Row, field.entry.fields))
+        elif field.message:
+            self.many = Printer.messages
+        else:
+            self.many, self.show = Printer.scalars, formatter(kind)
+            finite = spell_single if kind.name == "float" else repr
+            self.spell = speller(field, finite if isinstance(kind, Float) else self.show)
+
+
+class _Table:
+    """One message type. A shape's row is `(key, speller, label, row)`."""
+
+    def __init__(self, descriptor: Descriptor) -> None:
+        self.cls, self.name, self.is_any = descriptor.cls, descriptor.full_name, is_any(descriptor)
+        self.shapes = Shapes(descriptor, self._row)
+
+    @staticmethod
+    def _row(field: Field | None, key: str) -> tuple[str, Any, str, Any]:
+        if field is None:
+            return key, None, "", None
+        row = _Row(field)
+        return key, row.spell if field.singular else None, row.label, row
+
+
+_table = schema_table(_Table)
 
 
 class Printer(BasePrinter):
-    """`notes` gives, by a type's full name, a function from its bytes to a comment on them."""
+    """`notes` gives, by a type's full name, a function from such a message to a comment on it."""
 
     def __init__(
         self,
-        write: Callable[[str], object],
+        write: Callable[[str], object] | None,
         registry: Registry | None = None,
-        *,
         drop_unknown: bool = False,
         sort: bool = False,
-        notes: Mapping[str, Callable[[bytes, int, int], str]] | None = None,
+        *,
+        notes: Mapping[str, Callable[[Message], str]] | None = None,
         shorten: bool = False,
     ) -> None:
-        super().__init__(write, registry, drop_unknown, sort, shorten)
+        BasePrinter.__init__(self, write, registry, drop_unknown, sort, shorten)
         self.notes = notes
 
-    def whole(self, of: Outline, b: bytes) -> str:
-        return self.message(of, b, 0, len(b), "")
+    def whole(self, m: Message) -> None:
+        self.message(m, _table(m.__descriptor__), "", 0)
 
-    def message(self, of: Outline, b: bytes, p: int, end: int, pad: str) -> str:
-        parts, unknown = of.parts(b, p, end)
-        if parts and parts[0][1] is not b and self.must_hold(end - p):
-            return self.held(self.message, of, b, p, end, pad)
-        out = ""
-        if self.notes and (note := self.notes.get(of.descriptor.full_name)):
-            out = f"{pad}# {note(b, p, end)}\n"
-        if of.is_any and (expanded := self.expanded_any(parts, pad)) is not None:
-            out, parts = expanded, []
-        for place, b, p, q in parts:
-            spelling = place.text or _Spelling(place)
-            holds = place.holds
-            if q - p > LONGEST_VALUE and (q - p > LARGE or self.shorten) and holds not in _NESTING:
-                out = self.long(out, place, b, p, q, pad)
-            elif holds == outline.STRING:
-                if is_plain(raw := b[p:q]):
-                    out += f'{pad}{spelling.name}: "{raw.decode()}"\n'
-                else:
-                    out += f"{pad}{spelling.name}: {quote_string(place.kind.decode(raw))}\n"
-            elif holds == outline.NUMBER and q - p == 1:
-                line = spelling.lines[b[p]]
-                if line is None:
-                    value = spelling.show(place.value(b, p, q))
-                    line = spelling.lines[b[p]] = f"{spelling.name}: {value}\n"
-                out += pad + line
-            elif holds == outline.NUMBER or holds == outline.OTHER:
-                out += f"{pad}{spelling.name}: {spelling.show(place.value(b, p, q))}\n"
-            elif q - p > LARGE:
-                out = self.flush(out) + self.several(place, b, p, q, pad)
-            elif (text := self.known.get(key := (place, pad, b[p:q]))) is None:
-                out += self.remember(key, self.several(place, b, p, q, pad))
+    def message(self, m: Any, table: _Table, pad: str, depth: int) -> None:
+        if type(m) is not table.cls and not isinstance(m, table.cls):
+            raise EncodeError("not a message of its field's type")
+        held, parts = m.__dict__, self.parts
+        if (rows := table.shapes[tuple(held)]) is None:
+            rows = table.shapes.sort_out(held)
+        if self.notes or table.is_any or depth > MAX_DEPTH:
+            rows = self.opening(m, table, rows, pad, depth)
+        for key, spell, label, row in rows:
+            if spell:
+                if text := spell(held[key]):
+                    parts.append(f"{pad}{label}{text}\n")
+                elif text is None:
+                    self.scalar(row, held[key], pad)
+            elif row is None:
+                self.unknown(held[key], pad)
+            elif (field := row.field).singular:
+                if (value := held[key]) is not None:
+                    parts.append(pad + label)
+                    self.message(value, row.inner, pad + "  ", depth + 1)
+                    parts.append(pad + "}\n")
+            elif key == field.unread:
+                self.waiting(row, held, pad, depth)
             else:
-                out += text
-        if unknown and not self.drop_unknown:
-            for line in unknown_lines(unknown, pad):
-                out = self.flush(out + line) if len(unknown) > LARGE else out + line
-        return out
+                row.many(self, row, (held[key],), pad, depth)
 
-    def several(self, place: Place, b: bytes, p: int, end: int, pad: str) -> str:
-        """A sub-message, a list or a map."""
-        name, holds, is_large, out = place.text.name, place.holds, end - p > LARGE, ""
-        if holds == outline.ENTRIES:
-            return self.entries(place, b, p, end, pad)
-        if holds == outline.MESSAGE or holds == outline.MESSAGES:
-            inner, deeper = place.inner, pad + "  "
-            for start, stop in ((p, end),) if place.singular else spans(b, p, end):
-                out += f"{pad}{name} {{\n"
-                if is_large and (stop - start > LARGE or len(out) > LARGE):
-                    out = self.flush(out)
-                out += f"{self.message(inner, b, start, stop, deeper)}{pad}}}\n"
-            return out
-        show, decode = place.text.show, place.kind.decode
-        if place.kind is BYTES or holds == outline.STRINGS:
-            for start, stop in spans(b, p, end):
-                out += f"{pad}{name}: {show(decode(b[start:stop]))}\n"
-            return out
-        return "".join(self.number_lines(place, each, pad) for each in numbers(place, b, p, end))
+    def opening(self, m: Any, table: _Table, rows: Any, pad: str, depth: int) -> Any:
+        """Print any note on `m`, and an Any as the message inside it. Returns the rows left."""
+        if depth > MAX_DEPTH:
+            self.check()
+        if self.notes and (note := self.notes.get(table.name)):
+            self.parts.append(f"{pad}# {note(m)}\n")
+        if not table.is_any:
+            return rows
+        url, value = halves(m)
+        exactly = not self.drop_unknown
+        inner = (
+            unpack(url, value, self.registry, depth, exactly=exactly) if is_type_url(url) else None
+        )
+        if inner is None:
+            return rows
+        self.parts.append(f"{pad}[{url}] {{\n")
+        self.message(inner, _table(inner.__descriptor__), pad + "  ", depth + 1)
+        self.parts.append(pad + "}\n")
+        return [each for each in rows if each[3] is None]
 
-    def number_lines(self, place: Place, values: Any, pad: str) -> str:
-        kind, show = place.kind, place.text.show
-        if isinstance(kind, Float) and (total := sum(values)) == total:
-            values, show = all_shortest(values, kind), repr
-        opening = f"{pad}{place.text.name}: "
-        return opening + f"\n{opening}".join(map(show, values)) + "\n"
+    def unknown(self, held: Any, pad: str) -> None:
+        raw = checked_unknown(held)
+        for line in () if self.drop_unknown else unknown_lines(raw, pad):
+            self.add_long(line)
 
-    def entries(self, place: Place, b: bytes, p: int, end: int, pad: str) -> str:
-        key_place, value_place = place.inner.places.values()
-        show_key = (key_place.text or _Spelling(key_place)).show
-        show = (value_place.text or _Spelling(value_place)).show
-        name, is_large, deeper, out = place.text.name, end - p > LARGE, pad + "    ", ""
-        for key, (raw, start, stop) in entries(place, b, p, end, self.sort).items():
-            out += f"{pad}{name} {{\n{pad}  key: {show_key(key)}\n"
-            if is_large and (stop - start > LARGE or len(out) > LARGE):
-                out = self.flush(out)
-            if value_place.holds != outline.MESSAGE:
-                if stop - start > (LONGEST_VALUE if self.shorten else LARGE):
-                    out = self.long(out, value_place, raw, start, stop, pad + "  ") + f"{pad}}}\n"
-                else:
-                    out += f"{pad}  value: {show(value_place.value(raw, start, stop))}\n{pad}}}\n"
-                continue
-            out += f"{pad}  value {{\n"
-            if stop - start > LARGE:
-                out = self.flush(out) + self.message(value_place.inner, raw, start, stop, deeper)
-            elif (text := self.known.get(known := (place.inner, pad, raw[start:stop]))) is None:
-                out += self.remember(
-                    known, self.message(value_place.inner, raw, start, stop, deeper)
-                )
+    def messages(self, row: _Row, batches: Iterable[Any], pad: str, depth: int) -> None:
+        parts, inner, opening, closing = self.parts, row.inner, pad + row.label, pad + "}\n"
+        pad += "  "
+        for values in batches:
+            for value in values if type(values) is list else row.field.checked_container(values):
+                parts.append(opening)
+                self.message(value, inner, pad, depth + 1)
+                parts.append(closing)
+                if len(parts) > MOST_PARTS:
+                    self.flush()
+
+    def entries(self, row: _Row, batches: Iterable[Any], pad: str, depth: int) -> None:
+        (entries,), (keys, values), parts = batches, row.halves, self.parts
+        opening, inside, closing = pad + row.label, pad + "  ", pad + "}\n"
+        spell_key, spell, inner = keys.spell, values.spell, values.inner
+        for key, value in self.entries_of(row.field, entries):
+            name = spell_key(key) or keys.show(checked(keys.field, key))
+            if inner:
+                parts.append(f"{opening}{inside}key: {name}\n{inside}value {{\n")
+                self.message(value, inner, inside + "  ", depth + 2)
+                parts.append(f"{inside}}}\n{closing}")
+            elif text := spell(value):
+                parts.append(f"{opening}{inside}key: {name}\n{inside}value: {text}\n{closing}")
             else:
-                out += text
-            out += f"{pad}  }}\n{pad}}}\n"
-        return out
+                parts.append(f"{opening}{inside}key: {name}\n")
+                self.scalar(values, value, inside)
+                parts.append(closing)
+            if len(parts) > MOST_PARTS:
+                self.flush()
 
-    def long(self, out: str, place: Place, b: bytes, p: int, end: int, pad: str) -> str:
-        """A long string, or a long list of scalars: shortened, or else written in blocks."""
-        name, left_out = place.text.name, 0
-        if place.kind is not BYTES and not isinstance(place.kind, String):
-            shown = 0
-            for values in numbers(place, b, p, end):
-                kept = values[: MOST_ELEMENTS - shown] if self.shorten else values
-                shown, left_out = shown + len(kept), left_out + len(values) - len(kept)
-                out += self.number_lines(place, kept, pad) if kept else ""
-                out = out if self.shorten else self.flush(out)
-        else:
-            for index, (start, stop) in enumerate(
-                ((p, end),) if place.singular else spans(b, p, end)
-            ):
-                if self.shorten and index >= MOST_ELEMENTS:
-                    left_out += 1
-                elif self.shorten and stop - start > LONGEST_VALUE:
-                    # With no closing quote, text that has lost something cannot be parsed.
-                    shown_part = quote_bytes(b[start : start + LONGEST_VALUE // 2])[:-1]
-                    out += f"{pad}{name}: {shown_part} ... shortened from {stop - start:,} bytes\n"
-                    self.was_shortened = True
-                elif stop - start > LARGE and place.kind is BYTES:
-                    out += f'{pad}{name}: "'
-                    for at in range(start, stop, LARGE):
-                        out = self.flush(out + quote_bytes(b[at : min(stop, at + LARGE)])[1:-1])
-                    out += '"\n'
-                else:
-                    out += f"{pad}{name}: {place.text.show(place.kind.decode(b[start:stop]))}\n"
-                    out = self.flush(out) if len(out) > LARGE and not self.shorten else out
-        if left_out:
-            out += f"{pad}... shortened: {left_out:,} more of {name}\n"
+    def scalars(self, row: _Row, batches: Iterable[Any], pad: str, depth: int) -> None:
+        opening, count = pad + row.label, 0
+        for block in self.blocks(row.field, batches):
+            shown = block
+            if self.shorten:
+                is_long = count + len(block) > LONGEST_VALUE or count >= MOST_ELEMENTS
+                shown = block[: max(0, MOST_ELEMENTS - count)] if is_long else block
+                count += len(block)
+                left_out = count - MOST_ELEMENTS if is_long else 0
+            texts = list(map(row.spell, shown))
+            if None in texts:
+                for value in shown:
+                    self.scalar(row, value, pad)
+            elif texts:
+                self.add_long(opening + f"\n{opening}".join(texts) + "\n")
+        if count and left_out:
+            self.parts.append(f"{pad}... shortened: {left_out:,} more of {row.field.text_name}\n")
             self.was_shortened = True
-        return out
 
-    def expanded_any(self, parts: list[Any], pad: str) -> str | None:
-        """An Any as the message inside it, if that reads back the same."""
-        halves = {place.number: place.value(b, p, q) for place, b, p, q in parts}
-        url, value = halves.get(1, ""), halves.get(2, b"")
-        if not is_type_url(url):
-            return None
-        cls = unpack(url, value, self.registry, len(pad) // 2, exactly=not self.drop_unknown)
-        if cls is None:
-            return None
-        out = f"{pad}[{url}] {{\n"
-        out = self.flush(out) if len(value) > LARGE else out
-        inner = outline.outline_of(describe(cls))
-        return f"{out}{self.message(inner, value, 0, len(value), pad + '  ')}{pad}}}\n"
+    def scalar(self, row: _Row, value: Any, pad: str) -> None:
+        """Any one scalar. A long one is shortened, or else written in blocks."""
+        field, opening = row.field, pad + row.label
+        if (value := checked(field, value)) is None:
+            return
+        if field.kind.wire_type == LEN and self.shorten and len(value) > LONGEST_VALUE:
+            raw = value if field.kind is BYTES else field.kind.encode(value)
+            # With no closing quote, text that has lost something cannot be parsed.
+            start = quote_bytes(raw[: LONGEST_VALUE // 2])[:-1]
+            self.parts.append(f"{opening}{start} ... shortened from {len(raw):,} bytes\n")
+            self.was_shortened = True
+        elif field.kind is BYTES:
+            self.parts.append(opening + '"')
+            for at in range(0, len(value), BLOCK):
+                self.add_long(quote_bytes(value[at : at + BLOCK])[1:-1])
+            self.parts.append('"\n')
+        else:
+            self.add_long(f"{opening}{row.show(value)}\n")

@@ -7,13 +7,11 @@ import re
 from ..errors import DecodeError, error_in_text
 from .literals import hide_escaped_quotes, show_token, unescape
 
-_SPACE = r"[ \n\t\r\f\v\xa0]*"
-GAP = rf"{_SPACE}(?:#.*{_SPACE})*"
-NAME = r"[A-Za-z_]\w*"
+SPACE = r"[ \n\t\r\f\v\xa0]*"
 # Something always matches, so there is no backtracking. A string is only its opening quote.
-TOKEN = rf"{NAME}|\.?[0-9][\w.]*(?:(?<=[eE])[+-][\w.]*)?|.|"
+_TOKEN = r"[A-Za-z_]\w*|\.?[0-9][\w.]*(?:(?<=[eE])[+-][\w.]*)?|.|"
 
-_NEXT = re.compile(f"{GAP}({TOKEN})", re.ASCII).match
+_NEXT = re.compile(f"{SPACE}(?:#.*{SPACE})*({_TOKEN})", re.ASCII).match
 _BLOCK = 1 << 20
 
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from .._core.schema.declaring import field, message, repeated
-from .._core.schema.kinds import DOUBLE, STRING, UINT64
-from .._core.schema.message import Message
+from .._core import DOUBLE, STRING, UINT64, Message, field, message, repeated
 from .graph import VersionDef
 
 

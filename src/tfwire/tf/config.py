@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from .._core.schema.declaring import field, mapping, message, repeated
-from .._core.schema.kinds import (
+from .._core import (
     BOOL,
     DOUBLE,
     FLOAT,
     INT32,
     INT64,
     STRING,
+    Message,
+    field,
+    mapping,
+    message,
+    repeated,
 )
-from .._core.schema.message import Message
 from .graph import AttrValue
 from .jobs import ClusterDef
 

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from .._core.schema.declaring import field, message, repeated
-from .._core.schema.kinds import BOOL, BYTES, FIXED64, INT32, INT64, STRING
-from .._core.schema.message import Message
+from .._core import BOOL, BYTES, FIXED64, INT32, INT64, STRING, Message, field, message, repeated
 from .well_known import Any
 
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from .._core.schema.declaring import field, mapping, message, repeated
-from .._core.schema.kinds import (
+from .._core import (
     FIXED64,
     INT32,
     STRING,
+    Message,
+    field,
+    mapping,
+    message,
+    repeated,
 )
-from .._core.schema.message import Message
 
 
 @message("tensorflow.GraphDebugInfo", proto2=True)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from .._core.schema.declaring import field, mapping, message, repeated
-from .._core.schema.kinds import (
+from .._core import (
     BOOL,
     FIXED64,
     INT32,
     INT64,
     STRING,
+    Message,
+    field,
+    mapping,
+    message,
+    repeated,
 )
-from .._core.schema.message import Message
 from .config import ServerDef
 from .graph import (
     AttrValue,

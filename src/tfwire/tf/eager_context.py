@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from .._core.schema.declaring import field, message, repeated
-from .._core.schema.kinds import FIXED64, INT64
-from .._core.schema.message import Message
+from .._core import FIXED64, INT64, Message, field, message, repeated
 from .config import ServerDef
 from .rpc import DeviceAttributes
 

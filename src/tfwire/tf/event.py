@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from .._core.schema.declaring import field, message, repeated
-from .._core.schema.kinds import BYTES, DOUBLE, FLOAT, INT32, INT64, STRING
-from .._core.schema.message import Message
+from .._core import BYTES, DOUBLE, FLOAT, INT32, INT64, STRING, Message, field, message, repeated
 from .graph import TensorProto
 
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from .._core.schema.declaring import field, mapping, message, repeated
-from .._core.schema.kinds import BYTES, FLOAT, INT64, STRING
-from .._core.schema.message import Message
+from .._core import BYTES, FLOAT, INT64, STRING, Message, field, mapping, message, repeated
 
 
 @message("tensorflow.BytesList")

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from .._core.schema.declaring import field, mapping, message, repeated
-from .._core.schema.kinds import (
+from .._core import (
     BOOL,
     BYTES,
     DOUBLE,
@@ -15,8 +14,12 @@ from .._core.schema.kinds import (
     STRING,
     UINT32,
     UINT64,
+    Message,
+    field,
+    mapping,
+    message,
+    repeated,
 )
-from .._core.schema.message import Message
 from .debug_info import GraphDebugInfo
 
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from .._core.schema.declaring import field, mapping, message, repeated
-from .._core.schema.kinds import (
+from .._core import (
     INT32,
     STRING,
+    Message,
+    field,
+    mapping,
+    message,
+    repeated,
 )
-from .._core.schema.message import Message
 
 
 @message("tensorflow.JobDef")

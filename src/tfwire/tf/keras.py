@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from .._core.schema.declaring import field, message, repeated
-from .._core.schema.kinds import INT32, STRING
-from .._core.schema.message import Message
+from .._core import INT32, STRING, Message, field, message, repeated
 
 
 @message("third_party.tensorflow.python.keras.protobuf.VersionDef")

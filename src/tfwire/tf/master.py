@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from .._core.schema.declaring import field, mapping, message, repeated
-from .._core.schema.kinds import BOOL, INT64, STRING
-from .._core.schema.message import Message
+from .._core import BOOL, INT64, STRING, Message, field, mapping, message, repeated
 from .graph import GraphDef, TensorProto
 from .rpc import DeviceAttributes, RunMetadata, RunOptions
 

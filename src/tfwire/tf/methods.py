@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._core.schema.registry import DECLARED
+from .._core import DECLARED
 from .catalogue import METHODS
 
 __all__ = ["PATHS", "method_types"]

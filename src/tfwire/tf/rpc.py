@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from .._core.schema.declaring import field, mapping, message, repeated
-from .._core.schema.kinds import (
+from .._core import (
     BOOL,
     FIXED64,
     FLOAT,
@@ -14,8 +13,12 @@ from .._core.schema.kinds import (
     STRING,
     UINT32,
     UINT64,
+    Message,
+    field,
+    mapping,
+    message,
+    repeated,
 )
-from .._core.schema.message import Message
 from .config import ConfigProto, GraphOptions, ServerDef, SessionMetadata
 from .error import Code
 from .graph import DataType, GraphDef, TensorProto, TensorShapeProto

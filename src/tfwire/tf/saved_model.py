@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from .._core.schema.declaring import field, mapping, message, repeated
-from .._core.schema.kinds import (
+from .._core import (
     BOOL,
     BYTES,
     DOUBLE,
@@ -14,8 +13,12 @@ from .._core.schema.kinds import (
     INT64,
     SINT64,
     STRING,
+    Message,
+    field,
+    mapping,
+    message,
+    repeated,
 )
-from .._core.schema.message import Message
 from .graph import DataType, GraphDef, OpList, TensorProto, TensorShapeProto, VersionDef
 from .well_known import Any
 

@@ -4,9 +4,19 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from .._core.schema.declaring import field, mapping, message, repeated
-from .._core.schema.kinds import BOOL, BYTES, FLOAT, INT32, INT64, STRING
-from .._core.schema.message import Message
+from .._core import (
+    BOOL,
+    BYTES,
+    FLOAT,
+    INT32,
+    INT64,
+    STRING,
+    Message,
+    field,
+    mapping,
+    message,
+    repeated,
+)
 from .error import Code
 from .example import Example
 from .graph import TensorProto

@@ -4,9 +4,19 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from .._core.schema.declaring import field, mapping, message, repeated
-from .._core.schema.kinds import BOOL, DOUBLE, INT32, INT64, STRING, UINT32
-from .._core.schema.message import Message
+from .._core import (
+    BOOL,
+    DOUBLE,
+    INT32,
+    INT64,
+    STRING,
+    UINT32,
+    Message,
+    field,
+    mapping,
+    message,
+    repeated,
+)
 from .well_known import Any
 
 

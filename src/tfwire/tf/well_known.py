@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from enum import IntEnum
 
-from .._core.schema.declaring import field, mapping, message, repeated
-from .._core.schema.kinds import (
+from .._core import (
     BOOL,
     BYTES,
     DOUBLE,
@@ -16,8 +15,12 @@ from .._core.schema.kinds import (
     UINT32,
     UINT64,
     Enum,
+    Message,
+    field,
+    mapping,
+    message,
+    repeated,
 )
-from .._core.schema.message import Message
 
 
 @message("google.protobuf.Any")

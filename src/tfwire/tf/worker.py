@@ -2,9 +2,20 @@
 
 from __future__ import annotations
 
-from .._core.schema.declaring import field, message, repeated
-from .._core.schema.kinds import BOOL, BYTES, DOUBLE, FIXED64, INT32, INT64, STRING, UINT64
-from .._core.schema.message import Message
+from .._core import (
+    BOOL,
+    BYTES,
+    DOUBLE,
+    FIXED64,
+    INT32,
+    INT64,
+    STRING,
+    UINT64,
+    Message,
+    field,
+    message,
+    repeated,
+)
 from .graph import DataType, TensorShapeProto
 from .rpc import DeviceAttributes, DeviceLocality, StepStats
 from .well_known import Any

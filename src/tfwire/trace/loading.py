@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._core.schema.descriptor import describe
+from .._core import describe
 from ..capture import Capture
 from ..capture.source import FilePath, debug_file
 from ..errors import DecodeError

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any, NoReturn
 
-    from .._core.schema.message import Message
+    from .._core import Message
     from .resolve import Ranked
     from .sources import Sources
     from .stacks import Key

@@ -1,1 +1,1 @@
-"""What messages are: kinds of value, descriptors, classes, and finding a class by name."""
+"""What messages are: kinds of value, descriptors, and finding a class by name."""

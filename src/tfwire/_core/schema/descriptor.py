@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import IntEnum
-from functools import cache, cached_property
+from functools import cached_property, wraps
 from keyword import iskeyword
 from sys import intern
 
@@ -14,33 +14,37 @@ from .registry import DECLARED, Registry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
+    from collections.abc import Callable, Iterable
     from typing import Any, TypeAlias, TypeVar
 
-    from .message import Message
+    from ..base import Message
 
-    # Bytes, or for many of them a span `(input, start, end)`, which spares a copy.
-    Unread: TypeAlias = bytes | tuple[bytes, int, int]
     F = TypeVar("F", bound=Callable[..., Any])
     FieldType: TypeAlias = Kind | type[IntEnum] | type[Message] | Callable[[], type[Message]]
 
 
-UNREAD = " (unread)"
+UNREAD = " (unread)"  # After a field's attribute, it is the key of that field's waiting bytes.
 UNKNOWN = "unknown_fields"
-UNREAD_UNKNOWN = intern(UNKNOWN + UNREAD)
-
-_MOST_SHAPES = 512
-_BUILT_AT_ONCE = 1 << 16
 
 
 def schema_table(build: F) -> F:
-    """The one kind of cache that outlives a call: `functools.cache`, typed, of a schema's table.
+    """Cache a function of a descriptor or a message class, and of any further arguments.
 
-    Two threads may build the same table at once. Each gets a whole one, so no lock is needed.
+    The result is kept on the descriptor, so it is freed with its schema. Two threads may build the
+    same table at once. Both then get the first, so no lock is needed.
     """
-    cached: Any = cache(build)
-    table: F = cached
-    return table
+
+    @wraps(build)
+    def cached(of: Any, *rest: Any) -> Any:
+        tables = (of if isinstance(of, Descriptor) else describe(of)).tables
+        try:
+            return tables[build, of, rest]
+        except KeyError:
+            return tables.setdefault((build, of, rest), build(of, *rest))
+
+    table: Any = cached
+    typed: F = table
+    return typed
 
 
 _ENUM_KINDS: dict[type[IntEnum], Enum] = {}
@@ -56,9 +60,6 @@ class Field:
 
     `name` is its name in the .proto file and `attribute` its name in Python. For a map, `key` is
     the keys' kind, and `kind`, `message` and `enum` describe the values.
-
-    A list's or a map's Field is also its attribute on the class. Python asks it only until the
-    instance has a value of its own, so it builds that value on the first read.
     """
 
     # What only a loaded schema sets.
@@ -83,8 +84,8 @@ class Field:
         if not 1 <= number <= wire.MAX_FIELD_NUMBER or 19000 <= number <= 19999:
             raise ValueError(f"{number} is not a field number that protobuf allows")
         self.name = self.attribute = ""
-        self.unread = ""  # The key under which an instance holds this field's checked bytes.
-        self.build: Callable[[Unread], Any]  # Turns them into a value. The decoder supplies it.
+        self.unread = ""
+        self.owner: Descriptor
         self.number = number
         if json_name:
             self.json_name = json_name
@@ -124,38 +125,6 @@ class Field:
             self.key = PROTO2_STRING if self.key is STRING else self.key
         return self
 
-    def __get__(self, m: Message | None, cls: type | None = None) -> Any:
-        if m is None:
-            return self
-        held = m.__dict__
-        if (unread := held.get(self.unread)) is None:
-            return held.setdefault(self.attribute, [] if self.repeated else {})
-        # Of threads that get here at once, the first to finish gives them all its value.
-        value = held.setdefault(self.attribute, self.build(unread))
-        held.pop(self.unread, None)
-        return value
-
-    def peek(self, held: dict[str, Any]) -> Any:
-        """The value in a message's `__dict__`. If that has to be built, it is not kept."""
-        unread = held.get(self.unread)
-        if self.attribute in held:
-            return held[self.attribute]
-        return self.default() if unread is None else self.build(unread)
-
-    def elements(self, held: dict[str, Any]) -> Iterator[Any]:
-        """The same for a list, one element at a time, so that they are never all built at once."""
-        unread = held.get(self.unread)
-        if self.attribute in held or not isinstance(unread, tuple):
-            yield from self.peek(held)
-            return
-        b, start, end = unread
-        while start < end:
-            stop, far = start, min(end, start + _BUILT_AT_ONCE)
-            while stop < far:
-                stop = wire.decode_span(b, stop + 1, end)[1]
-            yield from self.build((b, start, stop))
-            start = stop
-
     @cached_property
     def message(self) -> type[Message] | None:
         """The class of a message field's values, else None."""
@@ -184,7 +153,7 @@ class Field:
     def entry(self) -> Descriptor:
         """A map's entry: on the wire and in text, a message of a key and a value."""
         assert self.key is not None
-        key = Field(1, self.key).bind("key", proto2=False)
+        key = Field(1, self.key, optional=True).bind("key", proto2=False)
         value = Field(2, self._type if self.kind is MESSAGE else self.kind, optional=True)
         cls: Any = MapEntry
         return Descriptor(f"{self.name} entry", cls, [key, value.bind("value", proto2=False)])
@@ -233,19 +202,19 @@ class Field:
             return None if self.has_presence else self.kind.default
         return [] if self.repeated else {}
 
-    def is_written(self, raw: bytes) -> bool:
-        """Whether a single scalar is written, by its encoding. With no presence, zero is not."""
-        return self.has_presence or (bool(raw) if self.kind.wire_type == wire.LEN else any(raw))
-
-    def is_set(self, value: Any) -> bool:
-        """Whether a valid `value` is written."""
+    def is_written(self, value: Any) -> bool:
+        """Whether a valid `value` is written, in any format. With no presence, zero is not."""
         if not self.singular:
             return len(value) > 0
         if self.has_presence:
             return value is not None
-        if type(value) is type(self.kind.default) is not float:  # -0.0 is false, and is written.
-            return bool(value)
-        return self.is_written(self.kind.encode(value))
+        raw = self.kind.encode(value)
+        return bool(raw) if self.kind.wire_type == wire.LEN else any(raw)  # So -0.0 is written.
+
+    @cached_property
+    def writes_zero(self) -> bool:
+        """Whether a scalar that is its kind's zero is written. In a list or a map it always is."""
+        return not self.singular or self.is_written(self.kind.default)
 
     def beside(self, other: str) -> str:
         """The reason to give for this being set as well as `other`, of the same oneof."""
@@ -256,17 +225,7 @@ class Field:
 
 
 class MapEntry:
-    """Holds one entry of a map while it is read."""
-
-    key: Any = None
-    value: Any = None
-
-    def store(self, field: Field, into: dict[Any, Any]) -> None:
-        """Add the entry to its map. A half that is missing is its kind's zero."""
-        assert field.key is not None
-        if self.value is None:
-            self.value = field.message() if field.message else field.kind.default
-        into[field.key.default if self.key is None else self.key] = self.value
+    """The class of every map's entry. It is never instantiated: an entry is read into a dict."""
 
 
 class Descriptor:
@@ -274,6 +233,9 @@ class Descriptor:
 
     registry: Registry = DECLARED  # Where the type of an `Any` inside it is looked up.
     is_message_set = False
+    # What `decode` and `encode` need first. A small message cannot afford a `schema_table`.
+    reader: Any = None
+    writer: Any = None
 
     def __init__(
         self,
@@ -285,6 +247,7 @@ class Descriptor:
         self.full_name = full_name
         self.name = full_name.rpartition(".")[2]
         self.cls = cls
+        self.tables: dict[Any, Any] = {}
         self.reserved = frozenset(reserved)
         self.is_entry = cls is MapEntry  # type: ignore[comparison-overlap]
         self.declared = tuple(fields)  # In the order of the class's body.
@@ -296,10 +259,11 @@ class Descriptor:
             raise ValueError(f"{full_name} uses a field number twice")
         members: dict[str, list[Field]] = {}
         for field in self.fields:
+            field.owner = self
             if field.oneof:
                 members.setdefault(field.oneof, []).append(field)
         self.oneofs = {name: tuple(each) for name, each in members.items()}
-        self._members = {name: tuple(f.attribute for f in each) for name, each in members.items()}
+        self._members = {name: {f.attribute for f in each} for name, each in members.items()}
 
     def field(self, which: str | Field) -> Field:
         """The field of either name, or the descriptor itself. Raises ValueError if not ours."""
@@ -315,40 +279,23 @@ class Descriptor:
             return f"the field {name!r} given belongs to another message than {self.name}"
         return f"{self.name} has no field {quote(name)}{suggest(name, names or self.by_name)}"
 
-    def rivals(self, field: Field) -> tuple[str, ...]:
-        """The attributes of the members of `field`'s oneof, its own among them."""
-        return self._members[field.oneof] if field.oneof else ()
+    def name_of(self, key: str) -> str:
+        """What an error's path calls the field that has this key in a message's `__dict__`."""
+        field = self.by_attribute.get(key.removesuffix(UNREAD))
+        return field.name if field else key
+
+    def clear_rivals(self, field: Field, held: dict[str, Any]) -> None:
+        """Take the other members of `field`'s oneof out of a message's `__dict__`."""
+        for rival in held.keys() & self._members[field.oneof] if field.oneof else ():
+            if rival != field.attribute:
+                del held[rival]
+
+    def __getstate__(self) -> dict[str, Any]:
+        # cloudpickle copies a class that was declared in `__main__`, and tables do not pickle.
+        return self.__dict__ | {"tables": {}, "reader": None, "writer": None}
 
     def __repr__(self) -> str:
         return f"<message {self.full_name}>"
-
-
-class Shapes(dict):  # type: ignore[type-arg]
-    """By the keys of a message's `__dict__`: a row for each field there, in number order.
-
-    Messages of one type come in few shapes, so sorting and checking the keys is done once for each.
-    `rows` is given `(field, key)` pairs. Unknown fields come last, with None for their field.
-    """
-
-    def __init__(
-        self, descriptor: Descriptor, rows: Callable[[list[tuple[Field | None, str]]], Any]
-    ) -> None:
-        self.descriptor, self.rows = descriptor, rows
-
-    def __missing__(self, keys: tuple[str, ...]) -> Any:
-        found: list[tuple[Field | None, str]] = []
-        for key in keys:
-            name = key.removesuffix(UNREAD)
-            field = self.descriptor.by_attribute.get(name)
-            if field is None and name != UNKNOWN:
-                raise EncodeError(self.descriptor.no_such_field(name, self.descriptor.by_attribute))
-            if key == name or name not in keys:  # What was assigned replaces what was never read.
-                found.append((field, key))
-        found.sort(key=lambda pair: pair[0].number if pair[0] else 1 << 32)
-        if len(self) >= _MOST_SHAPES:
-            self.clear()
-        rows = self[keys] = self.rows(found)
-        return rows
 
 
 def describe(message_type: type[Message] | Message) -> Descriptor:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import operator
 import struct
+from functools import cached_property
 
 from ... import wire
 from ...errors import DecodeError, EncodeError, count, quote, suggest
@@ -41,6 +42,7 @@ class Kind:
         self.name = name
         self.wire_type = wire_type
         self.default = default
+        self.usual: Any = type(default)  # Values of any other type get a closer look.
 
     def __repr__(self) -> str:
         return self.name.upper()
@@ -53,12 +55,17 @@ class Kind:
         """The value of an unsigned varint, or of any other wire type's payload."""
         raise NotImplementedError
 
+    def checked(self, value: Any) -> Any:
+        """`value` as it would read back. Raises EncodeError on a value of another kind."""
+        raw = self.encode(value)
+        return self.decode(wire.decode_varint(raw)[0] if self.wire_type == wire.VARINT else raw)
+
     def encode_packed(self, values: Sequence[Any]) -> bytes | None:
         """A packed block, or None if the values need `encode` one by one."""
-        return None
+        raise NotImplementedError
 
-    def decode_packed(self, block: bytes) -> Sequence[Any]:
-        """The values of a packed block."""
+    def decode_packed(self, block: bytes) -> list[Any]:
+        """The values of a packed block, as a new list."""
         raise NotImplementedError
 
     def _wrong_type(self, value: object, wanted: str) -> EncodeError:
@@ -95,42 +102,24 @@ class Integer(Kind):
         return (raw - self.low & self.mask) + self.low
 
     def encode_packed(self, values: Sequence[Any]) -> bytes | None:
-        if isinstance(self, Zigzag) or set(map(type, values)) != {type(self.default)}:
-            return None
-        low, high = min(values), max(values)
-        if low >= 0 and high < 128:
-            return bytes(values)
-        if low < self.low or high > self.high:
-            return None
-        out = bytearray()
-        for value in values if low >= 0 else [value % 2**64 for value in values]:
-            while value > 127:
-                out.append(value & 127 | 128)
-                value >>= 7
-            out.append(value)
-        return bytes(out)
+        usual, low, high = self.usual, self.low, self.high
+        numbers = [n for n in values if type(n) is usual and low <= n <= high]
+        return self._pack(numbers) if len(numbers) == len(values) else None
 
-    def decode_packed(self, block: bytes) -> Sequence[Any]:
+    _pack = staticmethod(wire.encode_varints)
+
+    def decode_packed(self, block: bytes) -> list[Any]:
         if block.isascii():
-            return block if self.is_plain else list(map(self.decode, block))
-        values = []
-        value = shift = 0
-        for byte in block:
-            if byte > 127:
-                value |= byte - 128 << shift
-                shift += 7
-                if shift > 63:
-                    raise DecodeError("has a varint of more than 10 bytes")
-            elif shift:
-                values.append(value | byte << shift)
-                value = shift = 0
-            else:
-                values.append(byte)
-        if shift:
-            raise DecodeError("is cut off inside its last varint")
+            return list(block if self.is_plain else map(self.small.__getitem__, block))
+        values = wire.decode_varints(block)
         if self.is_plain and max(values) <= self.high:
             return values
         return list(map(self.decode, values))
+
+    @cached_property
+    def small(self) -> dict[int, Any]:
+        """The value of each one-byte varint."""
+        return {raw: self.decode(raw) for raw in range(128)}
 
 
 class Zigzag(Integer):
@@ -140,11 +129,21 @@ class Zigzag(Integer):
     def decode(self, raw: Any) -> Any:
         return wire.decode_zigzag(raw & self.mask)
 
+    # Lists of deltas are common, and a call for each number would double their time.
+
+    @staticmethod
+    def _pack(numbers: Sequence[int]) -> bytes:
+        return wire.encode_varints([n << 1 ^ n >> 63 for n in numbers])
+
+    def decode_packed(self, block: bytes) -> list[Any]:
+        mask = self.mask
+        return [(n & mask) >> 1 ^ -(n & 1) for n in wire.decode_varints(block)]
+
 
 class Bool(Integer):
     def __init__(self) -> None:
         super().__init__("bool", 64, signed=False)
-        self.default = False
+        self.default, self.usual = False, bool
 
     def encode(self, value: Any) -> bytes:
         if _sort_of(value) != "b":
@@ -165,7 +164,7 @@ class Enum(Integer):
         self, enum: type[IntEnum], names: dict[str, IntEnum] | None = None, *, closed: bool = False
     ) -> None:
         super().__init__("enum", 32, signed=True)
-        self.enum, self.is_closed = enum, closed
+        self.enum, self.usual, self.is_closed = enum, enum, closed
         self.is_null = False  # Whether this is `google.protobuf.NullValue`, which JSON spells null.
         self.by_name = names or dict(enum.__members__)
         self.members = {int(member): member for member in self.by_name.values()}
@@ -202,17 +201,17 @@ class _FixedWidth(Kind):
         return self.decode_packed(raw)[0]
 
     def encode_packed(self, values: Sequence[Any]) -> bytes | None:
-        if set(map(type, values)) != {type(self.default)}:
+        if set(map(type, values)) != {self.usual}:
             return None
         try:
             return struct.pack(f"<{len(values)}{self.code}", *values)
         except (struct.error, OverflowError):
             return None
 
-    def decode_packed(self, block: bytes) -> Sequence[Any]:
+    def decode_packed(self, block: bytes) -> list[Any]:
         if len(block) % self.size:
             raise DecodeError(f"packs {count(len(block), 'byte')}, not a multiple of {self.size}")
-        return struct.unpack(f"<{len(block) // self.size}{self.code}", block)
+        return [*struct.unpack(f"<{len(block) // self.size}{self.code}", block)]
 
 
 class Fixed(_FixedWidth, Integer):
@@ -254,7 +253,7 @@ class Float(_FixedWidth):
         block = super().encode_packed(values)
         return None if block and self._may_hold_narrow_nan(values) else block
 
-    def decode_packed(self, block: bytes) -> Sequence[Any]:
+    def decode_packed(self, block: bytes) -> list[Any]:
         values = super().decode_packed(block)
         if not self._may_hold_narrow_nan(values):
             return values
@@ -327,3 +326,12 @@ STRING = String("strict")
 PROTO2_STRING = String("surrogateescape")
 BYTES = Bytes("bytes", wire.LEN, b"")
 MESSAGE = Kind("message", wire.LEN, None)
+
+# By their words in a .proto file.
+SCALARS = {
+    kind.name: kind
+    for kind in (
+        *(INT32, INT64, UINT32, UINT64, SINT32, SINT64, FIXED32, FIXED64, SFIXED32, SFIXED64),
+        *(FLOAT, DOUBLE, BOOL, STRING, BYTES),
+    )
+}

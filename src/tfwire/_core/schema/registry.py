@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
 
-    from .message import Message
+    from ..base import Message
 
 _TF = __name__.rsplit(".", 3)[0] + ".tf"
 

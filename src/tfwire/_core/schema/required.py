@@ -7,7 +7,7 @@ from .descriptor import Descriptor, Field, describe, schema_table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .message import Message
+    from ..base import Message
 
 MISSING = "this field is required, and is missing"
 
@@ -38,7 +38,7 @@ def _fields_to_look_at(descriptor: Descriptor) -> list[Field]:
 def first_missing(m: Message) -> str | None:
     """The path of the first required field that a valid `m` lacks, if there is one."""
     for field in _fields_to_look_at(m.__descriptor__):
-        value = field.peek(m.__dict__)
+        value = m.__dict__.get(field.attribute)  # Nothing that holds a required field waits.
         if value is None and field.required:
             return field.name
         if value is not None and field.message:

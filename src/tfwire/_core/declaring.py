@@ -5,10 +5,11 @@ Annotations are for readers and type checkers, and are never evaluated.
 
 from __future__ import annotations
 
-from .descriptor import UNKNOWN, Descriptor, Field
-from .kinds import Enum, Integer, Kind, String
-from .message import Message
-from .registry import DECLARED
+from .base import Message
+from .decoding.unread import Container
+from .schema.descriptor import UNKNOWN, Descriptor, Field
+from .schema.kinds import Enum, Integer, Kind, String
+from .schema.registry import DECLARED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
     from typing_extensions import dataclass_transform
 
-    from .descriptor import FieldType
+    from .schema.descriptor import FieldType
 
     M = TypeVar("M", bound=Message)
 else:
@@ -94,11 +95,24 @@ def install(descriptor: Descriptor) -> None:
     """Give a descriptor's class its defaults, and so make it a message."""
     cls: Any = descriptor.cls
     for each in descriptor.fields:
-        setattr(cls, each.attribute, each.default() if each.singular else each)
+        setattr(cls, each.attribute, each.default() if each.singular else Container(each))
     cls.__attributes__ = frozenset([UNKNOWN, *descriptor.by_attribute])
     cls.__descriptor__ = descriptor
+    # Only where it is needed, because it makes every assignment to the class's instances slower.
+    if not all(each.singular for each in descriptor.fields):
+        cls.__delattr__ = _delete
     if hasattr(cls, "__post_init__"):
         cls.__init__ = _init_and_then_post_init
+
+
+def _delete(self: Message, name: str) -> None:
+    """`del` empties a list or a map, whether or not it has been read."""
+    field = self.__descriptor__.by_attribute.get(name)
+    if field is None or field.singular:
+        object.__delattr__(self, name)
+    else:
+        self.__dict__.pop(field.unread, None)
+        self.__dict__.pop(name, None)
 
 
 def _init_and_then_post_init(self: Any, /, **values: Any) -> None:

@@ -4,60 +4,64 @@ from __future__ import annotations
 
 from operator import add
 
+from ...wire import LEN
+from ..schema.descriptor import describe
 from ..schema.kinds import String
 from ..schema.text_only import ENTRIES, ONE_STRING, STRINGS, ascii_shapes
-from .pieces import SHORT_VARINTS, looked_up
+from .pieces import TEXT_VARINTS, looked_up, text_heads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..schema.descriptor import Field
-    from .loop import Run
-    from .plan import Plan
+    from ..schema.descriptor import Descriptor, Field
+    from .writers import Run
 
 _FEW = 16  # Longer lists and maps have direct paths that suit them better.
 _KEYS = {key: f"\x08{chr(key)}" for key in range(128)}
-_VALUE_HEADS = [f"\x12{chr(size)}" for size in range(128)]
+_VALUE_HEADS = text_heads(2 << 3 | LEN)
 
 
-def run_for(field: Field, plan: Plan) -> Run | None:
+def run_for(field: Field) -> Run | None:
     """For a map from integers to strings."""
-    if not (field.key and field.key.is_plain and isinstance(field.kind, String)):
+    if (
+        not (field.key and field.key.is_plain and isinstance(field.kind, String))
+        or field.number > 15
+    ):
         return None
-    heads = plan.heads(field)
+    heads = text_heads(field.number << 3 | LEN)
     # By the lengths of the key and the value together: all that comes before the key.
     before = [heads[size + 3] + "\x08" for size in range(125)]
 
-    def run(entries: Any, depth: int) -> str:
+    def run(entries: Any) -> bytes:
+        if len(entries) < _FEW:
+            return b""
         values = list(entries.values())
         try:
             if set(map(type, entries)) != {int}:
-                return ""
-            keys, sizes = looked_up(SHORT_VARINTS, entries), list(map(len, values))
+                return b""
+            keys, sizes = looked_up(TEXT_VARINTS, entries), list(map(len, values))
             parts = values * 4
             parts[::4] = looked_up(before, list(map(add, sizes, map(len, keys))))
             parts[1::4] = keys
             parts[2::4] = looked_up(_VALUE_HEADS, sizes)
             parts[3::4] = values
             if "".join(values).isascii():
-                return "".join(parts)
+                return "".join(parts).encode("latin-1")
         except (LookupError, TypeError):
             pass
-        return ""
+        return b""
 
     return run
 
 
-def ascii_rows(plan: Plan) -> list[tuple[int, str, Any, list[str], Any]]:
+def ascii_rows(descriptor: Descriptor) -> list[tuple[int, str, Any, list[str], Any]]:
     """The table for `write_ascii`, or nothing if the type is not only text."""
     rows = []
-    for field, shape in ascii_shapes(plan.descriptor):
-        child = plan.child(field)
-        inside = child and (child.cls, ascii_rows(child))
-        rows.append(
-            (shape, field.attribute, type(field.default()), plan.heads(field)[:128], inside)
-        )
+    for field, shape in ascii_shapes(descriptor):
+        inside = field.message and (field.message, ascii_rows(describe(field.message)))
+        heads = text_heads(field.number << 3 | LEN)
+        rows.append((shape, field.attribute, type(field.default()), heads, inside))
     return rows
 
 

@@ -5,30 +5,29 @@ from __future__ import annotations
 from struct import Struct
 
 from ...wire import LEN
-from ..schema.descriptor import describe
+from ..schema.descriptor import Field, describe
 from ..schema.kinds import String
 from ..schema.text_only import ENTRIES, STRINGS, ascii_shapes
-from .loop import GIVE_UP
+from .loop import GIVE_UP, container
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .loop import Passed, Row, Run
+    from .loop import Run
 
 _new = object.__new__
 
 
-def run_for(tag: int, row: Row) -> Run | None:
+def run_for(tag: int, field: Field) -> Run | None:
     """For a map from integers to strings."""
-    field, name = row.field, row.name
     if not (field.key and field.key.is_plain and isinstance(field.kind, String)):
         return None
     header = Struct("7B").unpack_from
 
-    def run(held: dict[str, Any], b: bytes, p: int, end: int, depth: int, passed: Passed) -> int:
-        into = held.setdefault(name, {})
+    def run(held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
+        into = container(held, field)
         try:
             while depth and p < end:
                 found, n, key_tag, key, first, second, third = header(b, p)
@@ -67,6 +66,7 @@ def ascii_reader(cls: Any) -> Callable[[bytes, str, int, int], Any] | None:
 
     def read_ascii(b: bytes, text: str, p: int, end: int) -> Any:
         m = _new(cls)
+        held = m.__dict__
         into: Any
         try:
             for tag, shape, name, read_child in rows:
@@ -98,7 +98,7 @@ def ascii_reader(cls: Any) -> Callable[[bytes, str, int, int], Any] | None:
                     into = text[q:p]
                 else:
                     continue
-                setattr(m, name, into)
+                held[name] = into
         except IndexError:
             return None
         return m if p == end else None

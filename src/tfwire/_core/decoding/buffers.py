@@ -1,14 +1,20 @@
-"""Input other than `bytes`. It can change or close, so it is copied, unless most is skipped."""
+"""Sparing copies of the input.
+
+Any buffer but `bytes` can change or close, so it is copied, unless most of it is skipped.
+"""
 
 from __future__ import annotations
 
-from ...wire import check_size
+from ...wire import check_size, decode_field
+from .loop import container
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from ...wire import Buffer
+    from ..schema.descriptor import Field
+    from .loop import Run
 
 _WORTH_A_VIEW = 16384
 
@@ -49,3 +55,19 @@ def release_pages(b: Any, before: int) -> None:
         with memoryview(b) as view, suppress(OSError):
             if view.readonly:  # A private map would lose its changes.
                 b.madvise(MADV_DONTNEED, 0, before - before % PAGESIZE)
+
+
+def view_of(field: Field) -> Run:
+    """The run that gives one value of a `bytes` field as a memoryview, and so does not copy it."""
+
+    def run(held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
+        found = decode_field(b, p, end)
+        view = memoryview(b)[found.start : found.stop]
+        value = view if len(view) > _WORTH_A_VIEW else bytes(view)
+        if field.singular:
+            held[field.attribute] = value
+        else:
+            container(held, field).append(value)
+        return found.end
+
+    return run

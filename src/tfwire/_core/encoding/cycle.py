@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...errors import quote
-from ..schema.message import Message
+from ..base import Message
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

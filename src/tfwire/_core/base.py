@@ -9,16 +9,16 @@ from __future__ import annotations
 
 from reprlib import recursive_repr
 
-from .descriptor import UNKNOWN, UNREAD, UNREAD_UNKNOWN, Descriptor, Field, schema_table
-from .kinds import Float
+from .decoding.loop import Kept
+from .decoding.unread import has_elements, peek, span_of
+from .schema.descriptor import UNKNOWN, UNREAD, Descriptor, Field, schema_table
+from .schema.kinds import Float
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from dataclasses import dataclass
     from typing import Any, ClassVar, TypeVar
-
-    from .descriptor import Unread
 
     M = TypeVar("M", bound="Message")
 else:
@@ -28,13 +28,17 @@ else:
 
 
 class _UnknownFields:
-    """Unknown fields as the decoder left them. They stay apart, so `encode` need not check them."""
+    """The attribute `unknown_fields`. It gives as bytes what the decoder has gathered in pieces."""
 
-    def __get__(self, m: Message | None, cls: type | None = None) -> bytes:
-        kept: bytes = b"" if m is None else m.__dict__.get(UNREAD_UNKNOWN, b"")
-        if m is not None and type(kept) is not bytes:
-            kept = m.__dict__[UNREAD_UNKNOWN] = bytes(kept)
-        return kept
+    def __get__(self, m: Message | None, cls: type | None = None) -> Any:
+        held = b"" if m is None else m.__dict__.get(UNKNOWN, b"")
+        return held.joined() if type(held) is Kept else held
+
+    def __set__(self, m: Message, value: bytes) -> None:
+        m.__dict__[UNKNOWN] = value
+
+    def __delete__(self, m: Message) -> None:
+        m.__dict__.pop(UNKNOWN, None)
 
 
 class _OfDataclass:
@@ -44,10 +48,10 @@ class _OfDataclass:
         self.take = take
 
     def __get__(self, m: Message | None, cls: type[Message]) -> Any:
-        return self.take(_as_dataclass(cls))
+        is_declared = hasattr(cls, "__descriptor__")
+        return self.take(_dataclass_of(cls) if is_declared else _as_dataclass(cls))
 
 
-@schema_table
 def _as_dataclass(cls: type[Message]) -> type:
     import dataclasses
 
@@ -63,6 +67,9 @@ def _as_dataclass(cls: type[Message]) -> type:
         )
     twin = type("_", (), {**body, "__annotations__": annotations, "__doc__": "Its fields."})
     return dataclasses.dataclass(twin, kw_only=True, repr=False, eq=False)
+
+
+_dataclass_of = schema_table(_as_dataclass)
 
 
 def _signature(cls: type) -> Any:
@@ -89,11 +96,10 @@ class Message:
         unknown_fields = _UnknownFields()
 
         def __init__(self, /, **values):
-            if values:
-                if not self.__attributes__.issuperset(values):
-                    stray = next(name for name in values if name not in self.__attributes__)
-                    raise TypeError(self.__descriptor__.no_such_field(stray, self.__attributes__))
-                self.__dict__.update(values)
+            if not self.__attributes__.issuperset(values):
+                stray = next(name for name in values if name not in self.__attributes__)
+                raise TypeError(self.__descriptor__.no_such_field(stray, self.__attributes__))
+            self.__dict__ = values
 
         def __replace__(self, /, **changes):
             every = {name: getattr(self, name) for name in self.__attributes__ - changes.keys()}
@@ -109,7 +115,7 @@ class Message:
             field = self.__descriptor__.by_attribute.get(name)
             if field is None or _same_bytes(field, ours, others):
                 continue
-            mine, theirs = field.peek(ours), field.peek(others)
+            mine, theirs = peek(field, ours), peek(field, others)
             # NaN equals NaN here, or a message would differ from its own round trip.
             if mine != theirs and not (
                 isinstance(field.kind, Float) and _without_nan(mine) == _without_nan(theirs)
@@ -137,8 +143,7 @@ class Message:
         # The default takes nine frames a level, too many for a message at the depth limit.
         twin = memo[id(self)] = object.__new__(type(self))
         for key, value in self.__dict__.copy().items():
-            is_shared = key.endswith(UNREAD) and type(value) is not bytearray
-            twin.__dict__[key] = value if is_shared else deepcopy(value, memo)
+            twin.__dict__[key] = value if key.endswith(UNREAD) else deepcopy(value, memo)
         return twin
 
 
@@ -149,7 +154,9 @@ def set_fields(m: Message) -> list[Field]:
         field
         for field in m.__descriptor__.fields
         if (
-            field.is_set(held[field.attribute]) if field.attribute in held else field.unread in held
+            field.is_written(held[field.attribute])
+            if field.attribute in held
+            else field.unread in held and has_elements(field, held)
         )
     ]
 
@@ -159,18 +166,13 @@ def _changed(m: Message, *, keep: bool = False) -> dict[str, Any]:
     held, changed = m.__dict__.copy(), {}
     for field in m.__descriptor__.fields:
         if field.attribute in held or field.unread in held:
-            value = getattr(m, field.attribute) if keep else field.peek(held)
-            if type(value) is not type(field.default()) or value or field.is_set(value):
+            value = getattr(m, field.attribute) if keep else peek(field, held)
+            if type(value) is not type(field.default()) or value or field.is_written(value):
                 changed[field.attribute] = value
     if m.unknown_fields != b"":
         changed[UNKNOWN] = m.unknown_fields
     strays = (key for key in held if key.removesuffix(UNREAD) not in m.__attributes__)
     return changed | {key: held[key] for key in strays}
-
-
-def span_of(unread: Unread) -> tuple[bytes, int, int]:
-    """Where an unread field's bytes lie. A short one holds a copy of its own."""
-    return (unread, 0, len(unread)) if isinstance(unread, bytes) else unread
 
 
 def _same_bytes(field: Field, ours: dict[str, Any], others: dict[str, Any]) -> bool:

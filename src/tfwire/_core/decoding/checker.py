@@ -1,14 +1,12 @@
-"""Checking bytes without building them. It says "good" or "unsure", and holds no rule of its own.
+"""Checking bytes without building them, so that they can wait. It says "good" or "unsure".
 
-What it is unsure of goes to the general loop, which gives the value or the error. Graphs repeat the
-same attrs, shapes and stacks thousands of times, so within one call it remembers the short byte
-strings that it has passed, by type and depth. A node's name is its own but its attrs seldom are, so
-it is what follows a message's opening strings and numbers that is remembered.
+What it is unsure of is built at once, and that gives the value or the error. Graphs repeat the same
+attrs, shapes and stacks thousands of times, so within one call it remembers the short byte strings
+that it has passed. A node's name is its own but its attrs seldom are, so it is what follows a
+message's opening strings and numbers that is remembered.
 """
 
 from __future__ import annotations
-
-from itertools import count
 
 from ...errors import DecodeError
 from ...wire import (
@@ -16,7 +14,6 @@ from ...wire import (
     MAX_DEPTH,
     START_GROUP,
     VARINT,
-    decode_field,
     decode_span,
     decode_tag,
     decode_varint,
@@ -24,34 +21,41 @@ from ...wire import (
 )
 from ..schema.descriptor import Descriptor, schema_table
 from ..schema.kinds import String
-from .proto2 import ITEM
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _LONGEST_REMEMBERED = 2048
-_MOST_REMEMBERED = 16384
+_MOST_REMEMBERED = 4096  # Of each type.
+_NEVER = MAX_DEPTH + 1
 
 # What a tag holds, if it is not a message. A packed list of fixed-width numbers is their width.
 _TEXT, _BYTES, _NUMBER, _VARINTS, _UNSURE = -1, -2, -3, -4, -5
 _IS_CONTINUED = bytes(128) + b"\1" * 128
 _TOO_LONG = b"\1" * 10
 _BLOCK = 1 << 20
-_marks = count(256, 256)  # Far enough apart for a depth to be added to each.
 
 
 class _Unsure(Exception):
     pass
 
 
+class Memory(dict):  # type: ignore[type-arg]
+    """By type: the byte strings that have passed, each with the depth that was allowed it."""
+
+    def __missing__(self, checks: _Checks) -> dict[bytes, int]:
+        passed: dict[bytes, int] = self.setdefault(checks, {})
+        return passed
+
+
 class _Checks:
     """One type's tags. Each list is by a tag's first byte, and has nothing for a longer tag."""
 
-    __slots__ = ("by_tag", "descriptor", "inner", "mark", "masks", "sorts")
+    __slots__ = ("by_tag", "descriptor", "inner", "masks", "sorts")
 
     def __init__(self, descriptor: Descriptor) -> None:
-        self.descriptor, self.mark = descriptor, next(_marks)
+        self.descriptor = descriptor
         self.by_tag: dict[int, Any] = {}
         self.inner: list[Any] = []  # The checks of a message or an entry.
         self.sorts: list[Any] = [None] * 256
@@ -66,8 +70,11 @@ class _Checks:
         inner_checks: list[Any] = [None] * 256
         for field in self.descriptor.fields:
             kind, tag = field.kind, field.number << 3 | (START_GROUP if field.group else LEN)
-            if inner := field.inner:
-                sort: Any = _checks(inner)
+            sort: Any
+            if field.group:
+                inner, sort = None, _UNSURE
+            elif inner := field.inner:
+                sort = _checks(inner)
             elif kind.wire_type == LEN or field.singular:
                 sort = _TEXT if isinstance(kind, String) else _BYTES
             else:
@@ -76,7 +83,7 @@ class _Checks:
             if tag < 128 and not field.group:
                 (inner_checks if inner else self.sorts)[tag] = sort
         if self.descriptor.is_message_set:
-            self.by_tag[ITEM] = _UNSURE
+            self.by_tag[1 << 3 | START_GROUP] = _UNSURE
         self.inner = inner_checks
         return inner_checks
 
@@ -84,18 +91,21 @@ class _Checks:
 _checks = schema_table(_Checks)
 
 
-def is_good(descriptor: Descriptor, b: bytes, p: int, end: int, depth: int, passed: Any) -> bool:
-    """Whether the general loop is sure to read the fields in `b[p:end]` with no error."""
+def is_good(
+    descriptor: Descriptor, b: bytes, p: int, end: int, depth: int, memory: Memory | None = None
+) -> bool:
+    """Whether the fields in `b[p:end]` are sure to be read with no error, `required` aside."""
+    memory = Memory() if memory is None else memory
     try:
         # Deeper than the default, building might run out of stack, and a later read may not fail.
-        _check(_checks(descriptor), b, p, end, min(depth, MAX_DEPTH), passed)
+        _check(_checks(descriptor), b, p, end, min(depth, MAX_DEPTH), memory)
     except (_Unsure, DecodeError, IndexError, UnicodeDecodeError):
-        passed.clear()  # Bytes are entered before they are checked.
+        memory.clear()  # Bytes are entered before they are checked.
         return False
     return True
 
 
-def _check(checks: _Checks, b: bytes, p: int, end: int, depth: int, passed: Any) -> None:
+def _check(checks: _Checks, b: bytes, p: int, end: int, depth: int, memory: Memory) -> None:
     inner = checks.inner or checks.build()
     while p < end:
         child = inner[b[p]]
@@ -108,7 +118,7 @@ def _check(checks: _Checks, b: bytes, p: int, end: int, depth: int, passed: Any)
                 else:
                     p = p + 3 if b[p + 2] < 128 else decode_varint(b, p + 1, end)[1]
             elif n > 127 or not sort:
-                p = _check_other(checks, b, p, end, depth, passed)
+                p = _check_other(checks, b, p, end, depth, memory)
             elif sort is _BYTES:
                 p += n + 2
             elif sort is _TEXT:
@@ -117,7 +127,7 @@ def _check(checks: _Checks, b: bytes, p: int, end: int, depth: int, passed: Any)
             elif sort is _VARINTS and b[p + 2 : p + n + 2].isascii():
                 p += n + 2
             else:
-                p = _check_other(checks, b, p, end, depth, passed)
+                p = _check_other(checks, b, p, end, depth, memory)
             continue
         if n < 128:
             q = p + 2
@@ -140,17 +150,17 @@ def _check(checks: _Checks, b: bytes, p: int, end: int, depth: int, passed: Any)
         if q > p or p > end:
             raise _Unsure
         if p - q > _LONGEST_REMEMBERED:
-            _check(child, b, q, p, depth - 1, passed)
-        elif not 0 <= (mark := child.mark + depth) - passed.get(rest := b[q:p], 0) <= MAX_DEPTH:
+            _check(child, b, q, p, depth - 1, memory)
+        elif (passed := memory[child]).get(rest := b[q:p], _NEVER) > depth:
             if len(passed) > _MOST_REMEMBERED:
                 passed.clear()
-            passed[rest] = mark
-            _check(child, rest, 0, p - q, depth - 1, passed)
+            passed[rest] = depth
+            _check(child, rest, 0, p - q, depth - 1, memory)
     if p != end:
         raise _Unsure
 
 
-def _check_other(checks: _Checks, b: bytes, p: int, end: int, depth: int, passed: Any) -> int:
+def _check_other(checks: _Checks, b: bytes, p: int, end: int, depth: int, memory: Memory) -> int:
     """Any one field. Returns where it ends."""
     tag, after = b[p], p + 1
     if tag > 127:
@@ -161,10 +171,6 @@ def _check_other(checks: _Checks, b: bytes, p: int, end: int, depth: int, passed
         return skip_field(b, p, end, depth)
     if sort is _UNSURE:
         raise _Unsure
-    if tag & 7 == START_GROUP:
-        group = decode_field(b, p, end, depth)
-        _check(sort, b, group.start, group.stop, depth - 1, passed)
-        return group.end
     p, q = decode_span(b, after, end)
     if sort is _TEXT:
         b[p:q].decode()
@@ -178,7 +184,7 @@ def _check_other(checks: _Checks, b: bytes, p: int, end: int, depth: int, passed
         if (q - p) % sort:
             raise _Unsure
     elif depth:
-        _check(sort, b, p, q, depth - 1, passed)
+        _check(sort, b, p, q, depth - 1, memory)
     else:
         raise _Unsure
     return q

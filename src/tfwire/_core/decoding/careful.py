@@ -1,0 +1,241 @@
+"""The careful reader. It holds every rule of decoding, and names the place of every error.
+
+It reads what the fast loop gave up on: damage, padded tags, message sets, a number that a closed
+enum lacks, and a message whose required fields come in parts. What it has read stays in the message
+when it raises, and that is what `salvage` returns.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from ... import wire
+from ...errors import DecodeError, quote
+from ...wire import END_GROUP, LEN, START_GROUP, VARINT, decode_field, decode_tag, too_deep
+from . import loop
+from .checker import Memory, is_good
+from .loop import GIVE_UP, container, keep_unknown
+from .plan import CHECKED, ITEM, Plan, fields_by_tag, full_plan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..schema.descriptor import Field
+
+_ITEM_TYPE, _ITEM_MESSAGE = 2, 3
+_LARGEST_TRIED = 1 << 16
+
+
+def read(
+    held: dict[str, Any],
+    plan: Plan,
+    b: bytes,
+    p: int,
+    end: int,
+    depth: int,
+    *,
+    salvaging: bool = False,
+    hurrying: bool = True,
+) -> None:
+    """Merge `b[p:end]` into a message's `__dict__`, or raise DecodeError.
+
+    With `salvaging`, a field that is cut off is read as far as it goes before the error is raised.
+    With `hurrying`, each small sub-message is first offered to the fast loop.
+    """
+    _Reader(b, salvaging, hurrying).message(held, plan, p, end, depth)
+
+
+class _Reader:
+    def __init__(self, b: bytes, salvaging: bool, hurrying: bool) -> None:
+        self.b, self.salvaging, self.hurrying = b, salvaging, hurrying
+        self.memory = Memory()
+
+    def message(self, held: dict[str, Any], plan: Plan, p: int, end: int, depth: int) -> int:
+        """Returns where the message ends, which for a group is after its end tag."""
+        b, known = self.b, fields_by_tag(plan.descriptor)
+        while p < end:
+            start = p
+            number, wire_type, p = decode_tag(b, p, end)
+            tag = number << 3 | wire_type
+            if field := known.get(tag):
+                # A packed list's elements have no tags, so the error is the whole list's.
+                has_index = field.repeated and plan.reads(field)
+                has_index = has_index and wire_type in (field.kind.wire_type, START_GROUP)
+                index = f"[{len(container(held, field))}]" if has_index else ""
+                try:
+                    p = self.field(held, plan, field, start, p, end, depth)
+                except DecodeError as error:
+                    if error.offset is None or (error.offset == start and not error.path):
+                        error.offset, error.subject = start, ""  # The schema has a name for it.
+                    error.prepend(field.name + index)
+                    raise
+            elif wire_type == END_GROUP and number == plan.closer:
+                return p
+            else:
+                found = decode_field(b, start, end, depth)
+                is_item = tag == ITEM and plan.descriptor.is_message_set
+                if not (is_item and self.item(held, plan, found, depth)) and plan.only is None:
+                    keep_unknown(held, b[start : found.end])
+                p = found.end
+        if plan.closer:
+            raise DecodeError("opens a group that never ends")
+        return p
+
+    def field(
+        self, held: dict[str, Any], plan: Plan, field: Field, at: int, p: int, end: int, depth: int
+    ) -> int:
+        """Read the field whose tag is from `at` to `p`. Returns where it ends."""
+        if field.group and plan.reads(field):
+            return self.child(held, plan, field, p, end, depth)
+        try:
+            found = decode_field(self.b, at, end, depth)
+        except DecodeError:
+            if self.salvaging and plan.reads(field):
+                with suppress(DecodeError):
+                    _, wire_type, p, stop = wire.decode_opening(self.b, at, end)
+                    if wire_type == LEN and (field.inner or field.kind.wire_type != LEN):
+                        self.delimited(held, plan, field, at, p, stop, depth)
+            raise
+        if not plan.reads(field):
+            plan.descriptor.clear_rivals(field, held)
+        elif found.wire_type == LEN:
+            self.delimited(held, plan, field, at, found.start, found.stop, depth)
+        else:
+            raw = found.value if found.wire_type == VARINT else self.b[found.start : found.stop]
+            value = field.kind.decode(raw)
+            if _is_stray(field, value) and not plan.descriptor.is_entry:
+                keep_unknown(held, self.b[at : found.end])
+            else:
+                _store(held, field, value)
+        return found.end
+
+    def delimited(
+        self, held: dict[str, Any], plan: Plan, field: Field, at: int, p: int, end: int, depth: int
+    ) -> None:
+        kind = field.kind
+        if field.key:
+            self.entry(held, plan.child(field), field, at, p, end, depth)
+        elif field.message:
+            self.child(held, plan, field, p, end, depth)
+        elif kind.wire_type == LEN:
+            _store(held, field, kind.decode(self.b[p:end]))
+        else:
+            try:
+                _add_numbers(held, field, kind.decode_packed(self.b[p:end]))
+            except DecodeError:
+                if self.salvaging:
+                    _add_numbers(held, field, _whole_values(kind, self.b[p:end]))
+                raise
+
+    def child(
+        self, held: dict[str, Any], plan: Plan, field: Field, p: int, end: int, depth: int
+    ) -> int:
+        """One message of `field`. A single one merges with any that came before."""
+        if not depth:
+            raise too_deep()
+        inner = plan.child(field)
+        m = held.get(field.attribute) if field.singular else None
+        is_tried = m is None and self.hurrying and end - p < _LARGEST_TRIED and not field.group
+        if is_tried and (m := self.hurried(inner, p, end, depth - 1)) is not None:
+            _store(held, field, m)
+            return end
+        m = object.__new__(inner.cls) if m is None else m
+        _store(held, field, m)
+        # Trying again at each level below would multiply the work by the depth.
+        hurrying, self.hurrying = self.hurrying, self.hurrying and not is_tried
+        try:
+            return self.message(m.__dict__, inner, p, end, depth - 1)
+        finally:
+            self.hurrying = hurrying
+
+    def hurried(self, plan: Plan, p: int, end: int, depth: int) -> Any:
+        """The message that the fast loop reads, or None."""
+        descriptor = plan.descriptor
+        # A damaged graph has as many nodes as a whole one, so their attrs must still wait.
+        if descriptor.full_name == "tensorflow.NodeDef" and plan.only is None:
+            if not is_good(descriptor, self.b, p, end, depth, self.memory):
+                return None
+            plan = full_plan(descriptor, CHECKED)
+        m = object.__new__(plan.cls)
+        try:
+            loop.read(m.__dict__, plan, self.b, p, end, depth)
+        except GIVE_UP:
+            return None
+        return m
+
+    def entry(
+        self, held: dict[str, Any], plan: Plan, field: Field, at: int, p: int, end: int, depth: int
+    ) -> None:
+        if not depth:
+            raise too_deep()
+        entry: dict[str, Any] = {}
+        try:
+            self.message(entry, plan, p, end, depth - 1)
+            if self.salvaging:
+                wire.skip_field(self.b, at, end)  # It raises if the entry itself is cut off.
+        except DecodeError as error:
+            key = entry.get("key", plan.descriptor.fields[0].kind.default)
+            # A half that was lost is not a zero.
+            if "key" in entry and "value" in entry and not _is_stray(field, entry["value"]):
+                container(held, field)[key] = entry["value"]
+            # The halves of an entry are not steps of a path. The key is, once inside the value.
+            half, _, error.path = error.path.partition(".")
+            if half and (error.path or error.subject):
+                error.prepend(f"[{quote(key)}]")
+            elif half:
+                error.subject = f"the {half}"
+            raise
+        entry = plan.whole_entry(entry)
+        if _is_stray(field, entry["value"]):
+            keep_unknown(held, self.b[at:end])
+        else:
+            container(held, field)[entry["key"]] = entry["value"]
+
+    def item(self, held: dict[str, Any], plan: Plan, found: wire.WireField, depth: int) -> bool:
+        """Read an item of a message set, if its extension is known. Either half may be first."""
+        halves = reversed(list(wire.scan(self.b, found.start, found.stop, max_depth=depth)))
+        parts = {(half.number, half.wire_type): half for half in halves}
+        number, body = parts.get((_ITEM_TYPE, VARINT)), parts.get((_ITEM_MESSAGE, LEN))
+        field = number and plan.descriptor.by_number.get(number.value or 0)
+        if not (field and field.message and body and plan.reads(field)):
+            return False
+        try:
+            self.child(held, plan, field, body.start, body.stop, depth)
+        except DecodeError as error:
+            error.prepend(field.name)
+            raise
+        return True
+
+
+def _is_stray(field: Field, value: Any) -> bool:
+    """Whether `value` is a number that a closed enum lacks, and so is an unknown field."""
+    return field.is_closed and type(value) is int
+
+
+def _store(held: dict[str, Any], field: Field, value: Any) -> None:
+    if field.singular:
+        field.owner.clear_rivals(field, held)
+        held[field.attribute] = value
+    else:
+        container(held, field).append(value)
+
+
+def _add_numbers(held: dict[str, Any], field: Field, values: list[Any]) -> None:
+    if field.is_closed:
+        for stray in (each for each in values if _is_stray(field, each)):
+            keep_unknown(held, wire.encode_tag(field.number, VARINT) + wire.encode_varint(stray))
+        values = [each for each in values if not _is_stray(field, each)]
+    container(held, field).extend(values)
+
+
+def _whole_values(kind: Any, block: bytes) -> list[Any]:
+    """The values of a packed block that come before its damage."""
+    whole = 0
+    if kind.wire_type != VARINT:
+        whole = len(block) - len(block) % kind.size
+    with suppress(DecodeError):
+        while kind.wire_type == VARINT:
+            whole = wire.decode_varint(block, whole)[1]
+    values: list[Any] = kind.decode_packed(block[:whole])
+    return values

@@ -1,0 +1,47 @@
+"""The direct path for a map from names to fixed-width ids, which is most of today's debug info."""
+
+from __future__ import annotations
+
+from struct import Struct
+
+from ..schema.descriptor import Field
+from ..schema.kinds import Fixed, String
+from .loop import GIVE_UP, container
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .loop import Run
+
+
+def run_for(tag: int, field: Field) -> Run | None:
+    kind = field.kind
+    if not (isinstance(field.key, String) and isinstance(kind, Fixed)):
+        return None
+    # An entry's length settles its whole layout, so one `unpack` reads it.
+    around, value_tag = 3 + kind.size, 16 | kind.wire_type
+    layouts = {
+        n: (
+            Struct(f"<4s{n - around}sB{kind.code}").unpack_from,
+            bytes((tag, n, 10, n - around)),
+            n + 2,
+        )
+        for n in range(around, 128)
+    }
+
+    def run(held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
+        into = container(held, field)
+        try:
+            while p < end and depth:
+                unpack, expected, size = layouts[b[p + 1]]
+                opening, key, found, value = unpack(b, p)
+                if opening != expected or found != value_tag or (stop := p + size) > end:
+                    break
+                into[key.decode()] = value
+                p = stop
+        except GIVE_UP:
+            pass
+        return p
+
+    return run

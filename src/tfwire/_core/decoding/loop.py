@@ -1,0 +1,228 @@
+"""The fast loop: it reads any message that is spelt as writers usually spell one.
+
+It names no error. At damage, or at anything rare, it raises one of `GIVE_UP` and its work is thrown
+away, and `careful` then reads the same bytes. So it tests no bounds as it goes: a field that runs
+past its message leaves `p` beyond `end`, and one that runs past the input raises IndexError.
+"""
+
+from __future__ import annotations
+
+from struct import error as StructError
+
+from ...wire import decode_span
+from ..schema.descriptor import UNKNOWN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeAlias
+
+    from ..schema.descriptor import Field
+    from .plan import Plan
+
+    # How to read one tag: `(op, attribute, using, field)`. The op says what `using` is.
+    Row: TypeAlias = tuple[int, str, Any, Any]
+    # It takes `(held, b, p, end, depth)` with `p` at a tag, reads one field or many, and returns
+    # where it stopped. If that is `p`, the row that stands in the place of `field` takes over.
+    Run: TypeAlias = Callable[[dict[str, Any], bytes, int, int, int], int]
+
+# `struct` raises TypeError on a view that is read in place.
+GIVE_UP = (LookupError, ValueError, StructError, TypeError)
+
+# The ops, in four groups. Within each group the commonest is tested first.
+STRING, MESSAGE, MESSAGES, ENTRY, STRINGS, BYTES, PACKED, MORE_BYTES, SKIP = range(9)  # A length.
+INTEGER, LOOKUP, INTEGERS, LOOKUPS = range(9, 13)  # A varint.
+FIXED, MORE_FIXED, GROUP, GROUP_END = range(13, 17)
+LONG_TAG, ONEOF, WAIT, RUN = range(17, 21)  # These lead to another row.
+
+# For each byte of a varint after the first: what it adds, less the top bit of the byte before.
+_WORTHS = [[byte - 1 << shift for byte in range(256)] for shift in range(14, 64, 7)]
+_new = object.__new__
+
+
+class Unusual(ValueError):
+    """The fast loop gives up."""
+
+
+class Kept(list):  # type: ignore[type-arg]
+    """A message's unknown fields, checked. They are in pieces so that adding one copies none."""
+
+    def joined(self) -> bytes:
+        if len(self) > 1:
+            self[:] = [b"".join(self)]
+        whole: bytes = self[0]
+        return whole
+
+
+def keep_unknown(held: dict[str, Any], raw: bytes) -> None:
+    """Add to the unknown fields in a message's `__dict__`."""
+    if UNKNOWN in held:
+        held[UNKNOWN].append(raw)
+    else:
+        held[UNKNOWN] = Kept((raw,))
+
+
+def container(held: dict[str, Any], field: Field) -> Any:
+    """The list or the dict of `field`, to add to. If it was waiting, it is built."""
+    if field.attribute not in held:
+        vars(field.owner.cls)[field.attribute].fill(held)
+    return held[field.attribute]
+
+
+def read(
+    held: dict[str, Any], plan: Plan, b: bytes, p: int, end: int, depth: int, chosen: int = 0
+) -> int:
+    """Merge `b[p:end]` into a message's `__dict__`, with `depth` more levels allowed below it.
+
+    `chosen` has a bit for each oneof that may be set already. Returns where a group ends.
+    """
+    table = plan.table if end - p < plan.small else plan.table_for(end - p)
+    if depth < 0:
+        raise Unusual
+    value: Any
+    while p < end:
+        op, name, using, field = table[b[p]]
+        if op >= LONG_TAG:
+            start = p
+            while op == LONG_TAG:
+                p += 1
+                op, name, using, field = using.get(b[p], plan.other)
+            if op == ONEOF:
+                bit, (op, name, using, rest) = using
+                if chosen & bit:
+                    plan.descriptor.clear_rivals(field, held)
+                chosen |= bit
+                field = rest
+            elif op == WAIT:
+                if name not in held and (q := using(held, b, start, end, depth)) > start:
+                    p = q
+                    continue
+                op, name, using, field = field
+            if op == RUN:
+                if (q := using(held, b, start, end, depth)) > start:
+                    p = q
+                    continue
+                op, name, using, field = field
+        n = b[p + 1] if op < FIXED else 0
+        if op <= SKIP:
+            if n < 128:
+                q = p + 2
+                p = q + n
+            elif (byte := b[p + 2]) < 128:
+                q = p + 3
+                p = q + n + (byte - 1 << 7)
+            else:
+                q, p = decode_span(b, p + 1, end)
+            if op == STRING:
+                try:
+                    held[name] = b[q:p].decode()
+                except UnicodeDecodeError:
+                    held[name] = field.kind.decode(b[q:p])
+                continue
+            if op == MESSAGE:
+                if name in held and (value := held[name]) is not None:
+                    read(value.__dict__, using, b, q, p, depth - 1, -1)
+                else:
+                    value = held[name] = _new(using.cls)
+                    read(value.__dict__, using, b, q, p, depth - 1)
+                continue
+            if op == MESSAGES:
+                value = _new(using.cls)
+                read(value.__dict__, using, b, q, p, depth - 1)
+            elif op == ENTRY:
+                value = {}
+                read(value, using, b, q, p, depth - 1)
+                if "key" not in value or "value" not in value:
+                    value = using.whole_entry(value)
+                if name in held:
+                    held[name][value["key"]] = value["value"]
+                elif field.unread in held:
+                    container(held, field)[value["key"]] = value["value"]
+                else:
+                    held[name] = {value["key"]: value["value"]}
+                continue
+            elif op == STRINGS:
+                # The direct path for names: all the short ones that follow are taken here.
+                value = [b[q:p].decode()]
+                while p < end and b[p] == using and (n := b[p + 1]) < 128:
+                    q = p + 2
+                    p = q + n
+                    value.append(b[q:p].decode())
+                if name in held or field.unread in held:
+                    container(held, field).extend(value)
+                else:
+                    held[name] = value
+                continue
+            elif op == BYTES:
+                held[name] = b[q:p]
+                continue
+            elif op == PACKED:
+                if name in held or field.unread in held:
+                    container(held, field).extend(using(b[q:p]))
+                else:
+                    held[name] = using(b[q:p])
+                continue
+            elif op == MORE_BYTES:
+                value = b[q:p]
+            else:
+                if q >> 23 != p >> 23:
+                    using(b, p)
+                continue
+        elif op <= LOOKUPS:
+            if n < 128:
+                p += 2
+            elif (byte := b[p + 2]) < 128:
+                n += byte - 1 << 7
+                p += 3
+            else:
+                n += byte - 1 << 7
+                p += 3
+                for worths in _WORTHS:
+                    byte = b[p]
+                    p += 1
+                    n += worths[byte]
+                    if byte < 128:
+                        break
+                else:
+                    raise Unusual
+            if op == INTEGER:
+                held[name] = n if n <= using else field.kind.decode(n)
+                continue
+            if op == INTEGERS:
+                value = n if n <= using else field.kind.decode(n)
+            elif (value := using.get(n)) is None:
+                value = field.kind.decode(n)
+                if field.is_closed and value not in field.kind.members:
+                    raise Unusual
+            if op == LOOKUP:
+                held[name] = value
+                continue
+        elif op <= MORE_FIXED:
+            value = using.unpack_from(b, p)[0]
+            if value != value:  # Only the kind keeps every bit of a NaN.
+                value = field.kind.decode(b[p + 1 : p + using.size])
+            p += using.size
+            if op == FIXED:
+                held[name] = value
+                continue
+        elif op == GROUP:
+            value = held.get(name) if field.singular else None
+            value = _new(using.cls) if value is None else value
+            p = read(value.__dict__, using, b, p + 1, end, depth - 1, -1)
+            if field.singular:
+                held[name] = value
+                continue
+        else:
+            # `using` lists a group's required fields, because `plan.required` can never be met.
+            if p >= end or not held.keys() >= using:
+                raise Unusual
+            return p + 1
+        if name in held:
+            held[name].append(value)
+        elif field.unread in held:
+            container(held, field).append(value)
+        else:
+            held[name] = [value]
+    if p != end or (plan.required and not held.keys() >= plan.required):
+        raise Unusual
+    return p

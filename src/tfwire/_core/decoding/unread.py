@@ -1,0 +1,157 @@
+"""Building a list or a map that has waited. `waiting` says which do."""
+
+from __future__ import annotations
+
+from ...wire import LEN, MAX_DEPTH, VARINT, decode_span, decode_tag
+from . import careful, frames
+from .loop import GIVE_UP, read
+from .plan import CHECKED, VIEWING, Plan
+from .waiting import end_of_elements
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any, TypeAlias
+
+    from ..base import Message
+    from ..schema.descriptor import Field
+    from ..schema.kinds import Kind
+
+    # The field's bytes, tags and all. For many of them it is `(input, start, end)`, to spare a
+    # copy.
+    Unread: TypeAlias = bytes | tuple[bytes, int, int]
+
+_BATCH = 1 << 15
+
+
+class Container:
+    """A list's or a map's attribute on its class.
+
+    Python asks it only until the instance has a value of its own, so it supplies the first one.
+    """
+
+    __slots__ = ("_build", "_plans", "empty", "field", "name", "unread")
+
+    def __init__(self, field: Field) -> None:
+        self.field, self.name, self.unread = field, field.attribute, field.unread
+        self.empty = type(field.default())
+        self._plans: dict[int, Plan] = {}
+        self._build: Any = None
+
+    def __get__(self, m: Message | None, cls: type | None = None) -> Any:
+        if m is None:
+            return self.field
+        held = m.__dict__
+        if self.unread in held:
+            return self.fill(held)
+        return held.setdefault(self.name, self.empty())
+
+    def fill(self, held: dict[str, Any]) -> Any:
+        """Give a message's `__dict__` the value, and return it."""
+        if (unread := held.get(self.unread)) is None:
+            return held.setdefault(self.name, self.empty())
+        if self._build is None:
+            self._build = frames.stacks_builder(self.field, self.build) or self.build
+        value = (
+            self._build(unread, 0, len(unread)) if type(unread) is bytes else self._build(*unread)
+        )
+        # Of threads that get here at once, the first to finish gives them all its value.
+        value = held.setdefault(self.name, value)
+        held.pop(self.unread, None)
+        return value
+
+    def build(self, b: bytes, p: int, end: int, mode: int = CHECKED) -> Any:
+        """The value of some of the field's elements, which have been checked."""
+        plan = self._plans.get(mode)
+        if plan is None:
+            plan = self._plans[mode] = Plan(self.field.owner, mode, building=self.field)
+        held: dict[str, Any] = {}
+        try:
+            read(held, plan, b, p, end, MAX_DEPTH)
+        except GIVE_UP:
+            held = {}
+            careful.read(held, plan, b, p, end, MAX_DEPTH)
+        return held[self.name]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Container, (self.field,)
+
+
+def _container_of(field: Field) -> Container:
+    found: Container = vars(field.owner.cls)[field.attribute]
+    return found
+
+
+def span_of(unread: Unread) -> tuple[bytes, int, int]:
+    """Where a waiting field's bytes lie."""
+    return (unread, 0, len(unread)) if isinstance(unread, bytes) else unread
+
+
+def peek(field: Field, held: dict[str, Any]) -> Any:
+    """The value in a message's `__dict__`. If that has to be built, it is not kept."""
+    unread = held.get(field.unread)
+    if field.attribute in held:
+        return held[field.attribute]
+    return field.default() if unread is None else _container_of(field).build(*span_of(unread))
+
+
+def batches(field: Field, unread: Unread, *, views: bool = False) -> Iterator[Any]:
+    """A waiting list as several short ones, or a waiting map whole. Nothing is kept.
+
+    With `views`, a large `bytes` value in them is a memoryview of the input.
+    """
+    build, mode = _container_of(field).build, VIEWING if views else CHECKED
+    b, p, end = span_of(unread)
+    if field.key or end - p <= _BATCH:
+        yield build(b, p, end, mode)
+        return
+    _, wire_type, after = decode_tag(b, p, end)
+    tag = b[p:after]
+    while p < end:
+        if wire_type != field.kind.wire_type:
+            start, p = decode_span(b, p + len(tag), end)
+            yield from map(field.kind.decode_packed, packed_pieces(field.kind, b, start, p, _BATCH))
+        else:
+            start, p = p, end_of_elements(b, p, min(end, p + _BATCH), tag)
+            yield build(b, start, p, mode)
+
+
+def has_elements(field: Field, held: dict[str, Any]) -> bool:
+    """Whether a list or a map in a message's `__dict__` has any. Packed blocks may all be empty."""
+    if field.key or field.kind.wire_type == LEN:
+        return bool(held.get(field.attribute, field.unread in held))
+    return any(True for _ in elements(field, held))
+
+
+def elements(field: Field, held: dict[str, Any]) -> Iterator[Any]:
+    """The elements of a list in a message's `__dict__`. They are never all built at once."""
+    unread = held.get(field.unread)
+    if unread is None or field.attribute in held:
+        yield from held.get(field.attribute, ())
+    else:
+        for batch in batches(field, unread):
+            yield from batch
+
+
+def packed_pieces(kind: Kind, b: bytes, start: int, stop: int, size: int) -> Iterator[bytes]:
+    """Packed numbers in pieces of about `size` bytes. No valid number is cut in two."""
+    while start < stop:
+        cut = min(start + size, stop)
+        far = min(stop, cut + 10) if kind.wire_type == VARINT else cut
+        while cut < far and b[cut - 1] > 127:
+            cut += 1
+        yield b[start:cut]
+        start = cut
+
+
+def packed_payload(m: Message, field: Field) -> memoryview | None:
+    """The numbers of a list as they were packed, if it is waiting and they are in one block."""
+    unread = None if field.attribute in m.__dict__ else m.__dict__.get(field.unread)
+    if unread is None:
+        return None
+    b, p, end = span_of(unread)
+    _, wire_type, p = decode_tag(b, p, end)
+    if wire_type == field.kind.wire_type:
+        return None
+    start, stop = decode_span(b, p, end)
+    return memoryview(b)[start:stop] if stop == end else None

@@ -1,0 +1,91 @@
+"""Which lists and maps wait: they are checked, held as bytes, and built when they are first read.
+
+One waits if it is part of a TensorFlow graph, or if it takes a kilobyte and is either packed
+numbers or inside a huge input. Anywhere else, checking and then building costs more than it can
+save.
+"""
+
+from __future__ import annotations
+
+from ...wire import LEN, decode_span, encode_varint, skip_field
+from ..schema.descriptor import Field, describe
+from ..schema.required import has_required
+from .checker import is_good
+from .loop import Unusual
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .loop import Run
+
+HUGE_INPUT = 16 << 20  # Built at once, small messages would take twenty times this.
+LARGE_MESSAGE = 64 << 10  # In a huge input, only such a message is looked at for long lists.
+SHORTEST_SPAN = 4096  # Fewer bytes are copied, and so do not keep the whole input alive.
+
+_LONG_LIST = 1024
+_WORTH_CHECKING = 256
+_WORTH_HOLDING = 64  # A shorter list is as quick to build as to hold, even if it has been checked.
+
+# A list of one of these is where a graph starts. All of TensorFlow's lists inside it then wait too.
+_GRAPH_PARTS = {
+    "tensorflow." + name
+    for name in (
+        *("MetaGraphDef", "GraphDef", "NodeDef", "FunctionDef", "OpDef", "SignatureDef"),
+        *("CollectionDef", "SavedObject", "SavedConcreteFunction", "GraphDebugInfo.StackTrace"),
+    )
+}
+
+
+def _shortest(tag: int, field: Field, is_checked: bool, is_large: bool) -> int | None:
+    """The fewest bytes with which `field` waits, if it ever does."""
+    held = describe(field.message) if field.message else None
+    # An unknown member moves to the message around it, and the checker knows nothing of `required`.
+    if field.is_closed or field.group or (held and has_required(held)):
+        return None
+    if held and is_checked and held.full_name.startswith("tensorflow."):
+        return 0 if field.key else _WORTH_HOLDING
+    if held and held.full_name in _GRAPH_PARTS:
+        return _WORTH_CHECKING
+    is_packed = tag & 7 == LEN and field.kind.wire_type != LEN and not field.key
+    return _LONG_LIST if is_packed or is_large else None
+
+
+def run_for(tag: int, field: Field, is_checked: bool, is_large: bool) -> Run | None:
+    """The run that leaves `field` waiting, if that may pay."""
+    shortest = _shortest(tag, field, is_checked, is_large)
+    if shortest is None:
+        return None
+    key, spelt = field.unread, encode_varint(tag)
+
+    def run(held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
+        # Only a field's first elements can wait. Any that come after other fields are added to
+        # them.
+        if end - p < shortest or key in held or type(b) is not bytes:
+            return p
+        q = end_of_elements(b, p, end, spelt)
+        if q - p < shortest:
+            return p
+        if not (is_checked or is_good(field.owner, b, p, q, depth)):
+            raise Unusual
+        held[key] = b[p:q] if q - p < SHORTEST_SPAN else (b, p, q)
+        return q
+
+    return run
+
+
+def end_of_elements(b: bytes, p: int, far: int, tag: bytes) -> int:
+    """Where the fields at `p` that have this tag end, or the first of them that reaches `far`."""
+    first = tag[0]
+    if first & 135 != LEN:
+        while p < far and b.startswith(tag, p):
+            p = skip_field(b, p, len(b))
+        return p
+    while p < far and b[p] == first:
+        if (n := b[p + 1]) < 128:
+            p += n + 2
+        elif (byte := b[p + 2]) < 128:
+            p += n + (byte << 7) - 125
+        else:
+            p = decode_span(b, p + 1, len(b))[1]
+    return p

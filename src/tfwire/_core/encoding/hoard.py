@@ -1,0 +1,45 @@
+"""Keeping a long list as bytes as it is made, so that a parser need not hold its objects."""
+
+from __future__ import annotations
+
+from ...wire import LEN, encode_tag, encode_varint
+from ..schema.descriptor import Field, describe
+from ..schema.required import has_required
+from .writers import PARTIAL, field_writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Hoard:
+    """The valid elements of one list so far. There are `count` of them."""
+
+    def __init__(self, field: Field) -> None:
+        self.field, self.count = field, 0
+        self._pieces: list[bytes] = []
+
+    @staticmethod
+    def takes(field: Field) -> bool:
+        """Whether `field` can be left waiting, as `close` leaves it."""
+        may_lack = field.message and has_required(describe(field.message))
+        return field.repeated and not (field.group or may_lack)
+
+    def add(self, values: list[Any]) -> None:
+        field, kind = self.field, self.field.kind
+        self.count += len(values)
+        if not field.packed:
+            self._pieces.append(bytes(field_writer(field, PARTIAL)(values, 0)))
+        elif values:
+            self._pieces.append(kind.encode_packed(values) or b"".join(map(kind.encode, values)))
+
+    def close(self, held: dict[str, Any]) -> None:
+        """Add what a message's `__dict__` has of the list, and leave the whole waiting there."""
+        self.add(held.pop(self.field.attribute, []))
+        if self.field.packed:
+            size = sum(map(len, self._pieces))
+            self._pieces.insert(0, encode_tag(self.field.number, LEN) + encode_varint(size))
+        if self.count:
+            whole = b"".join(self._pieces)
+            held[self.field.unread] = whole, 0, len(whole)
+        self._pieces.clear()

@@ -1,0 +1,85 @@
+"""Which fields a message has, in the order that they are written.
+
+A message's *shape* is the keys of its `__dict__`. Messages of one type come in few shapes, so the
+encoder and the printers sort and check the keys once for each shape, and not for each message.
+"""
+
+from __future__ import annotations
+
+from ...errors import EncodeError
+from ...wire import MAX_FIELD_NUMBER
+from .descriptor import UNKNOWN, UNREAD, Descriptor, Field
+from .required import MISSING
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+_MOST_SHAPES = 512
+
+
+class Shapes(dict):  # type: ignore[type-arg]
+    """By shape: the row of each field in it, in number order, and last that of the unknown fields.
+
+    `row` makes one of a field and its key. For unknown fields it is given None as the field. With
+    `checks`, a shape gives None if it has two members of a oneof, or unless `partial` if it lacks a
+    required field. The caller then asks `sort_out`. A key that is no field raises EncodeError.
+    """
+
+    def __init__(
+        self,
+        descriptor: Descriptor,
+        row: Callable[[Field | None, str], Any],
+        *,
+        checks: bool = True,
+        partial: bool = True,
+    ) -> None:
+        self._descriptor, self._row = descriptor, row
+        self._rows: dict[str, Any] = {}
+        fields = descriptor.fields
+        self._numbers = {key: f.number for f in fields for key in (f.attribute, f.unread)}
+        self._numbers[UNKNOWN] = (
+            MAX_FIELD_NUMBER * 8
+        )  # An item of a message set may pass the limit.
+        self._oneofs = {f.attribute: f.oneof for f in fields if f.oneof and checks}
+        self._required = [f.attribute for f in fields if f.required and not partial]
+
+    def __missing__(self, shape: tuple[str, ...]) -> Any:
+        try:
+            keys = sorted(shape, key=self._numbers.__getitem__)
+        except KeyError as error:
+            names = self._descriptor.by_attribute
+            raise EncodeError(self._descriptor.no_such_field(error.args[0], names)) from None
+        present, rows = set(keys), self._rows
+        chosen = [self._oneofs[key] for key in self._oneofs.keys() & present]
+        found = None
+        if len(set(chosen)) == len(chosen) and present.issuperset(self._required):
+            found = [
+                rows.get(key) or self._new_row(key)
+                for key in keys
+                # What was assigned replaces what was never read.
+                if key[-1] != ")" or key.removesuffix(UNREAD) not in present
+            ]
+        if len(self) >= _MOST_SHAPES:
+            self.clear()
+        self[shape] = found
+        return found
+
+    def _new_row(self, key: str) -> Any:
+        field = self._descriptor.by_attribute.get(key.removesuffix(UNREAD))
+        return self._rows.setdefault(key, self._row(field, key))
+
+    def sort_out(self, held: dict[str, Any]) -> Any:
+        """The rows for a `__dict__` whose shape gave None. Raises EncodeError if it is wrong."""
+        shape = tuple(k for k, v in held.items() if v is not None or k not in self._oneofs)
+        if (rows := self[shape]) is not None:
+            return rows
+        chosen: dict[str, Field] = {}
+        for field in self._descriptor.fields:
+            if not field.oneof or held.get(field.attribute) is None:
+                continue
+            if (first := chosen.setdefault(field.oneof, field)) is not field:
+                raise EncodeError(field.beside(first.attribute), field.name)
+        missing = next(name for name in self._required if name not in held)
+        raise EncodeError(MISSING, self._descriptor.by_attribute[missing].name)
