@@ -13,7 +13,7 @@ from .errors import DecodeError, EncodeError, count, quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterator
     from mmap import mmap
     from typing import NamedTuple, TypeAlias
 
@@ -91,14 +91,6 @@ def encode_varint(value: int) -> bytes:
         out += _INNER[value & 16383] or _inner(value & 16383)
         value >>= 14
     return out + (_LAST[value] or _last(value))
-
-
-def encode_varints(values: Sequence[int]) -> bytes:
-    """The varint of each value, end to end."""
-    out = bytearray()
-    for value in values:
-        out += (0 <= value < 16384 and _LAST[value]) or encode_varint(value)
-    return bytes(out)
 
 
 def decode_varints(block: bytes) -> list[int]:

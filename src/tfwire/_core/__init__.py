@@ -16,7 +16,16 @@ from .decoding import (
     plan_for,
     salvage,
 )
-from .decoding.unread import batches, elements, has_elements, packed_payload, packed_pieces, peek
+from .decoding.maps import Unbuilt
+from .decoding.unread import (
+    batches,
+    build_value,
+    elements,
+    has_elements,
+    packed_payload,
+    packed_pieces,
+    peek,
+)
 from .encoding import check_part, encode, encode_part
 from .encoding.hoard import Hoard
 from .encoding.writers import by_key, checked_unknown
@@ -82,8 +91,10 @@ __all__ = [
     "Registry",
     "Shapes",
     "String",
+    "Unbuilt",
     "as_type",
     "batches",
+    "build_value",
     "built_in",
     "by_key",
     "camel_case",

@@ -20,20 +20,23 @@ _STEP = r"""\.?(\w+)(?:\[\s*(-?\d{1,20}|True|False|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|
 
 def list_fields(m: Message) -> list[tuple[Field, Any]]:
     """Each field of `m` that is set, with its value, in number order."""
-    descriptor, found = describe(m), []
-    shapes = descriptor.tables.get(list_fields) or _listing(descriptor)
-    for field in shapes[tuple(m.__dict__)]:
-        if field:
-            value = getattr(m, field.attribute)
-            if (type(value) in _TRUE_IF_WRITTEN and value) or field.is_written(value):
-                found.append((field, value))
+    try:
+        shapes = m.__descriptor__.tables[list_fields]
+    except (AttributeError, KeyError):
+        shapes = describe(m).tables[list_fields] = Shapes(describe(m), _listed, checks=False)
+    found = []
+    for field, name, has_presence in shapes[tuple(m.__dict__)]:
+        value = getattr(m, name)
+        is_plainly = (
+            value is not None if has_presence else type(value) in _TRUE_IF_WRITTEN and value
+        )
+        if is_plainly or (field and field.is_written(value)):
+            found.append((field, value))
     return found
 
 
-def _listing(descriptor: Descriptor) -> Shapes:
-    shapes = Shapes(descriptor, lambda field, key: field, checks=False)
-    listing: Shapes = descriptor.tables.setdefault(list_fields, shapes)
-    return listing
+def _listed(field: Field | None, key: str) -> tuple[Field | None, str, bool]:
+    return field, field.attribute if field else key, bool(field and field.has_presence)
 
 
 @schema_table

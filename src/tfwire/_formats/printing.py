@@ -6,7 +6,23 @@ only has to notice that a value is wrong. The encoder is then asked for the reas
 
 from __future__ import annotations
 
-from .._core import BYTES, Enum, Field, Float, Integer, batches, by_key, check_part, peek
+import sys
+from math import isfinite
+
+from .._core import (
+    BYTES,
+    DOUBLE,
+    Enum,
+    Field,
+    Float,
+    Integer,
+    String,
+    batches,
+    build_value,
+    by_key,
+    check_part,
+    peek,
+)
 from ..errors import TOO_DEEP_FOR_STACK, EncodeError
 
 TYPE_CHECKING = False
@@ -25,6 +41,9 @@ MOST_PARTS = 1024  # Of text that is waiting to be written.
 BLOCK = (
     3 << 12
 )  # Of a long value or list. It is a multiple of 3, which base64 needs no padding for.
+
+# How a printer's loop takes a field's value of the usual type. Any other goes the long way.
+STRING, NUMBER, SPELT, MESSAGE, MANY = range(5)
 
 _MOST_WAITING = 1 << 16  # Characters, in long parts.
 _MOST_REMEMBERED = 4 << 20
@@ -76,6 +95,31 @@ def speller(field: Field, show: Callable[[Any], str]) -> Speller:
     return spell_bytes if kind is BYTES else spell_string
 
 
+def plain_numbers(field: Field) -> tuple[Any, Any, Any]:
+    """`(type, least, most)` of the values that `repr` spells, if `field` has such numbers."""
+    kind = field.kind
+    if isinstance(kind, Integer) and kind.usual is int:
+        return int, kind.low, kind.high
+    return (float, -sys.float_info.max, sys.float_info.max) if kind is DOUBLE else (None, 0, 0)
+
+
+def are_plain(values: list[Any], usual: Any, least: Any, most: Any) -> bool:
+    """Whether all of `values` are `plain_numbers`."""
+    if set(map(type, values)) != {usual}:
+        return False
+    return isfinite(sum(values)) if usual is float else least <= min(values) and max(values) <= most
+
+
+def shortcut(field: Field) -> tuple[int, Any]:
+    """The op for `field`, and the usual type of its value."""
+    if not field.singular:
+        return MANY, type(field.default())
+    if field.message:
+        return MESSAGE, field.message
+    is_text, is_number = isinstance(field.kind, String), plain_numbers(field)[0]
+    return STRING if is_text else NUMBER if is_number else SPELT, field.kind.usual
+
+
 def checked(field: Field, value: Any) -> Any:
     """One scalar as it would read back, or None if it is not written. Raises EncodeError."""
     if value is None and field.has_presence and not field.owner.is_entry:
@@ -96,23 +140,27 @@ class BasePrinter:
 
     was_shortened = False
     _unchecked: Any = None  # The message, until it is known to be valid.
+    _written: list[str] | None = None
     _holding = _waiting = _remembered = 0
 
     def __init__(
         self,
         write: Callable[[str], object] | None,
-        registry: Registry | None,
-        drop_unknown: bool,
-        sort: bool,
-        shorten: bool,
+        registry: Registry | None = None,
+        drop_unknown: bool = False,
+        sort: bool = False,
+        shorten: bool = False,
     ) -> None:
-        self.write, self.drop_unknown, self.sort, self.shorten = write, drop_unknown, sort, shorten
+        self.write, self.drop_unknown, self.sort = write, drop_unknown, sort
         self.registry: Any = registry
+        self.shorten = shorten
         self.parts: list[str] = []
-        self._written: list[str] = []
-        self._known: dict[Any, str] = {}
+        self.known: dict[Any, str] = {}
 
     def whole(self, m: Message) -> None:
+        raise NotImplementedError
+
+    def message(self, m: Any, table: Any, pad: str, depth: int) -> None:
         raise NotImplementedError
 
     def run(self, m: Message, *, is_valid: bool = False) -> str:
@@ -141,7 +189,10 @@ class BasePrinter:
         if not self._holding:
             if self.write:
                 self.check()
-            (self.write or self._written.append)("".join(self.parts))
+                self.write("".join(self.parts))
+            else:
+                self._written = self._written or []
+                self._written.append("".join(self.parts))
             self.parts.clear()
             self._waiting = 0
 
@@ -163,28 +214,42 @@ class BasePrinter:
         return (by_key(entries, field) if self.sort else entries).items()
 
     def waiting(self, row: Any, held: dict[str, Any], pad: str, depth: int) -> None:
-        """Print a field that has not been built, by `row.many`, which takes it in batches.
-
-        Graphs repeat their attrs and shapes, so the text of short ones is remembered by their
-        bytes.
-        """
+        """Print a field that has not been built, by `row.many`, which takes it in batches."""
         field, unread = row.field, held.get(row.field.unread)
         if unread is None:  # Another thread has just built it.
             row.many(self, row, [peek(field, held)], pad, depth)
         elif type(unread) is not bytes or not field.message:
-            row.many(self, row, batches(field, unread, views=True), pad, depth)
-        elif (text := self._known.get(key := (row, pad, depth, unread))) is not None:
+            row.many(self, row, batches(field, unread, to_print=True), pad, depth)
+        elif (text := self.known.get(key := (row, pad, depth, unread))) is not None:
             self.add_long(text)
         else:
-            mark = len(self.parts)
-            self._holding += 1
-            row.many(self, row, batches(field, unread), pad, depth)
-            self._holding -= 1
-            text = "".join(self.parts[mark:])
-            del self.parts[mark:]
-            self._remembered += len(text) + 200
-            if self._remembered > _MOST_REMEMBERED:
-                self._known.clear()
-                self._remembered = 0
-            self._known[key] = text
+            mark = self._hold()
+            row.many(self, row, batches(field, unread, to_print=True), pad, depth)
+            self._remember(key, mark)
+
+    def unbuilt(self, row: Any, raw: bytes, pad: str, depth: int) -> None:
+        """Print a value of the map `row` that is still bytes."""
+        values = row.halves[1]
+        if (text := self.known.get(key := (values, pad, depth, raw))) is not None:
             self.add_long(text)
+        else:
+            mark = self._hold()
+            self.message(build_value(row.field, raw), values.inner, pad, depth)
+            self._remember(key, mark)
+
+    # Graphs repeat their attrs and shapes, so the text of short ones is remembered by their bytes.
+
+    def _hold(self) -> int:
+        self._holding += 1
+        return len(self.parts)
+
+    def _remember(self, key: Any, mark: int) -> None:
+        self._holding -= 1
+        text = "".join(self.parts[mark:])
+        del self.parts[mark:]
+        self._remembered += len(text) + 200
+        if self._remembered > _MOST_REMEMBERED:
+            self.known.clear()
+            self._remembered = 0
+        self.known[key] = text
+        self.add_long(text)

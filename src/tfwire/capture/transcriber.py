@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from json import dumps
 from typing import Any
 
@@ -32,10 +32,13 @@ class Transcriber:
         registry: Registry,
         *,
         as_json: bool = False,
+        indent: int | None = None,
+        notes: Mapping[str, Callable[[Message], str]] | None = None,
         **options: Any,
     ) -> None:
         self._write, self._types, self._registry = write, types, registry
         self._as_json, self._options = as_json, options
+        self._indent, self._notes = indent, notes
         self._messages = self._trailers = 0
         self._held: bytes | None = None  # A trailer that need not be shown if it is the last.
         self.was_shortened = False
@@ -58,14 +61,15 @@ class Transcriber:
             from ..json.printer import Printer as JsonPrinter
 
             has_url = is_labelled and not self._options.get("drop_unknown")
-            url = f"type.googleapis.com/{name_of(cls)}" * has_url
-            printer = JsonPrinter(self._write, self._registry, type_url=url, **self._options)
+            printer = JsonPrinter(self._write, self._registry, indent=self._indent, **self._options)
+            printer.type_url = f"type.googleapis.com/{name_of(cls)}" * has_url
         else:
             from ..text.printer import Printer
 
             label = f"# proto-message: {name_of(cls)}\n" * is_labelled
             self._write(separator(self._messages) + label)
             printer = Printer(self._write, self._registry, **self._options)
+            printer.notes = self._notes
         printer.run(m, is_valid=True)
         self.was_shortened |= printer.was_shortened
         if self._as_json:

@@ -73,7 +73,8 @@ def run(args: Namespace) -> int:
             drop_unknown=args.drop_unknown,
             sort=args.sort,
             shorten=is_terminal,
-            **({"indent": 2 if is_terminal else None} if args.json else {"notes": _NOTES}),
+            indent=2 if is_terminal else None,
+            notes=_NOTES,
         )
         for payload in capture.parts():
             if payload.trailer:

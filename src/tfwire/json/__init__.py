@@ -47,7 +47,7 @@ def encode(
     `drop_unknown` omits it. `sort` prints maps by key. The type in an `Any` is looked up in
     `schema`, or else in `m`'s own.
     """
-    return Printer(None, schema, drop_unknown, sort, indent).run(m)
+    return Printer(None, schema, drop_unknown, sort, False, indent).run(m)
 
 
 def write(
@@ -60,7 +60,7 @@ def write(
     schema: Registry | None = None,
 ) -> None:
     """As `encode`, but to a text stream as it goes. Nothing is written if `m` is not valid."""
-    Printer(stream.write, schema, drop_unknown, sort, indent).run(m)
+    Printer(stream.write, schema, drop_unknown, sort, False, indent).run(m)
 
 
 def decode(

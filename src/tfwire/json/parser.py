@@ -12,6 +12,7 @@ from .._core import (
     Enum,
     Field,
     Hoard,
+    String,
     decode_part,
     encode_part,
     peek,
@@ -44,6 +45,7 @@ class _Slot(Slot):
         super().__init__(field, bit)
         self.convert: Any = None if self.nests else converter(field.kind)
         self.convert_one = self.convert if field.singular else None
+        self.as_it_is = str if field.singular and isinstance(field.kind, String) else None
 
     def spellings(self) -> list[str]:
         return [self.field.json_name]
@@ -119,7 +121,9 @@ class _Parser:
                     continue
                 if chosen and chosen & slot.bit:
                     raise DecodeError(slot.field.beside(table.rival(slot, held).json_name))
-                if convert := slot.convert_one:
+                if type(value) is slot.as_it_is and value.isascii():
+                    held[name] = value
+                elif convert := slot.convert_one:
                     held[name] = convert(value)
                 elif slot.singular:
                     held[name] = self.message(value, slot.inner or slot.look_inside(), depth - 1)
@@ -152,9 +156,10 @@ class _Parser:
         into: list[Any] = []
         convert = slot.convert
         inner: Any = None if convert else slot.inner or slot.look_inside()
+        depth -= 1
         for value in values:
             try:
-                into.append(convert(value) if convert else self.message(value, inner, depth - 1))
+                into.append(convert(value) if convert else self.message(value, inner, depth))
             except DecodeError as error:
                 if not self.ignores(error):
                     error.prepend(f"[{before + len(into)}]")

@@ -20,7 +20,7 @@ from .._core import (
     Integer,
     Kind,
     Shapes,
-    String,
+    Unbuilt,
     checked_unknown,
     decode_part,
     encode_part,
@@ -33,10 +33,17 @@ from .._formats.packed import halves, is_any, unpack
 from .._formats.printing import (
     BLOCK,
     LONGEST_VALUE,
+    MANY,
+    MESSAGE,
     MOST_ELEMENTS,
     MOST_PARTS,
+    NUMBER,
+    STRING,
     BasePrinter,
+    are_plain,
     checked,
+    plain_numbers,
+    shortcut,
     speller,
 )
 from ..errors import EncodeError
@@ -72,10 +79,23 @@ def _formatter(kind: Kind) -> Callable[[Any], str]:
 class _Row:
     """How to print one field. `many` prints a list or a map, and `inner` is what it holds."""
 
-    __slots__ = ("field", "halves", "inner", "many", "show", "spell", "usual")
+    __slots__ = (
+        "field",
+        "halves",
+        "inner",
+        "least",
+        "many",
+        "most",
+        "number",
+        "quote",
+        "show",
+        "spell",
+    )
 
     def __init__(self, field: Field, colon: str) -> None:
-        self.field, self.usual = field, type(field.default())
+        self.field = field
+        self.number, self.least, self.most = plain_numbers(field)
+        self.quote = '"' * (self.number is int and self.most >= 2**32)
         self.inner: Any = _table(field.message.__descriptor__, colon) if field.message else None
         self.spell: Any = None
         if field.key:
@@ -89,7 +109,7 @@ class _Row:
 
 
 class _Table:
-    """One message type. A shape's row is `(key, speller, label, row)`.
+    """One message type. A shape's row is `(key, op, usual type, label, row)`.
 
     `special` is the printer's method for a well-known type that has a form of its own.
     """
@@ -105,23 +125,19 @@ class _Table:
             if self.form:
                 self.special = Printer.bare if self.form.show is None else Printer.as_string
 
-    def _row(self, field: Field | None, key: str) -> tuple[str, Any, str, Any]:
+    def _row(self, field: Field | None, key: str) -> tuple[str, int, Any, str, Any]:
         if field is None:
-            return key, None, "", None
-        row = _Row(field, self.colon)
-        return (
-            key,
-            row.spell if field.singular else None,
-            _string(field.json_name) + self.colon,
-            row,
-        )
+            return key, 0, None, "", None
+        op, usual = shortcut(field)
+        label, row = _string(field.json_name) + self.colon, _Row(field, self.colon)
+        return key, op, usual if key == field.attribute else None, label, row
 
 
 _table = schema_table(_Table)
 
 
 class Printer(BasePrinter):
-    """`type_url` labels the outermost message."""
+    type_url = ""  # To label the outermost message with.
 
     def __init__(
         self,
@@ -129,25 +145,22 @@ class Printer(BasePrinter):
         registry: Registry | None = None,
         drop_unknown: bool = False,
         sort: bool = False,
-        indent: int | None = None,
-        *,
         shorten: bool = False,
-        type_url: str = "",
+        indent: int | None = None,
     ) -> None:
         BasePrinter.__init__(self, write, registry, drop_unknown, sort, shorten)
         self.step, self.colon = ("", ":") if indent is None else (" " * indent, ": ")
-        self.top_pad, self.type_url = "" if indent is None else "\n", type_url
         self.met_odd_nan = False  # In the field that was last printed.
 
     def whole(self, m: Message) -> None:
-        table = _table(m.__descriptor__, self.colon)
+        table, pad = _table(m.__descriptor__, self.colon), "" if self.colon == ":" else "\n"
         if self.type_url:
-            self.labelled(m, table, self.top_pad, 0, self.type_url)
+            self.labelled(m, table, pad, 0, self.type_url)
         else:
-            self.message(m, table, self.top_pad, 0)
+            self.message(m, table, pad, 0)
 
     def message(self, m: Any, table: _Table, pad: str, depth: int, opening: str = "{") -> None:
-        """An object. `opening` is all that comes before the line of its first field."""
+        """An object. `opening` is any text that is due, and then its brace."""
         if type(m) is not table.cls and not isinstance(m, table.cls):
             raise EncodeError("not a message of its field's type")
         held, parts = m.__dict__, self.parts
@@ -156,25 +169,43 @@ class Printer(BasePrinter):
         if depth > MAX_DEPTH:
             self.check()
         if table.special:
+            parts.append(opening[:-1])
             table.special(self, m, table, rows, pad, depth)
             return
         deeper, beyond_json = pad + self.step, b""
-        for key, spell, label, row in rows:
-            if spell and (text := spell(held[key])) is not None:
-                if text:
-                    parts.append(f"{opening}{deeper}{label}{text}")
-                    opening = ","
-            elif row is None:
-                beyond_json += checked_unknown(held[key])
-            elif self.field(row, held, key, f"{opening}{deeper}{label}", deeper, depth):
-                opening = ","
-                if self.met_odd_nan:
-                    self.met_odd_nan = False
-                    beyond_json += _alone(row.field, held)
+        for key, op, usual, label, row in rows:
+            value: Any = held.get(key)
+            if type(value) is not usual:
+                if row is None:
+                    beyond_json += checked_unknown(value)
+                    continue
+                if not self.field(row, held, key, f"{opening}{deeper}{label}", deeper, depth):
+                    continue
+            elif op == STRING and value and len(value) <= LONGEST_VALUE and value.isascii():
+                parts.append(f"{opening}{deeper}{label}{_string(value)}")
+            elif op == NUMBER and value and row.least <= value <= row.most:
+                parts.append(f"{opening}{deeper}{label}{row.quote}{value!r}{row.quote}")
+            elif op == MESSAGE:
+                self.message(value, row.inner, deeper, depth + 1, f"{opening}{deeper}{label}{{")
+            elif op == MANY:
+                if not value:
+                    continue
+                parts.append(f"{opening}{deeper}{label}")
+                row.many(self, row, (value,), deeper, depth)
+            elif text := row.spell(value):
+                parts.append(f"{opening}{deeper}{label}{text}")
+            elif text == "" or not self.field(
+                row, held, key, f"{opening}{deeper}{label}", deeper, depth
+            ):
+                continue
+            opening = ","
+            if self.met_odd_nan:
+                self.met_odd_nan = False
+                beyond_json += _alone(row.field, held)
         if beyond_json and not self.drop_unknown:
             parts.append(f'{opening}{deeper}"{UNKNOWN_KEY}"{self.colon}{_base64(beyond_json)}')
             opening = ","
-        parts.append("{}" if opening == "{" else f"{opening[:-1]}{pad}}}")
+        parts.append((pad if opening == "," else opening) + "}")
 
     def field(
         self, row: _Row, held: dict[str, Any], key: str, opening: str, pad: str, depth: int
@@ -187,8 +218,7 @@ class Printer(BasePrinter):
             self.parts.append(opening)
             self.waiting(row, held, pad, depth)
         elif not field.singular:
-            value = held[key]
-            if not (value if type(value) is row.usual else field.checked_container(value)):
+            if not (value := field.checked_container(held[key])):
                 return False
             self.parts.append(opening)
             row.many(self, row, (value,), pad, depth)
@@ -204,12 +234,11 @@ class Printer(BasePrinter):
 
     def messages(self, row: _Row, batches: Iterable[Any], pad: str, depth: int) -> None:
         parts, inner, deeper = self.parts, row.inner, pad + self.step
-        opening, comma = "[" + deeper, "," + deeper
+        opening, comma = f"[{deeper}{{", f",{deeper}{{"
         for values in batches:
             for value in values if type(values) is list else row.field.checked_container(values):
-                parts.append(opening)
+                self.message(value, inner, deeper, depth + 1, opening)
                 opening = comma
-                self.message(value, inner, deeper, depth + 1)
                 if len(parts) > MOST_PARTS:
                     self.flush()
         parts.append(pad + "]")
@@ -219,14 +248,17 @@ class Printer(BasePrinter):
         deeper, colon = pad + self.step, self.colon
         opening, comma = "{" + deeper, "," + deeper
         spell_key, spell, inner = keys.spell, values.spell, values.inner
-        is_text = isinstance(keys.field.kind, String)
+        is_text = keys.show is _string
         for key, value in self.entries_of(row.field, entries):
-            name = spell_key(key) or keys.show(checked(keys.field, key))
-            if not is_text and name[0] != '"':
+            if is_text and type(key) is str and key.isascii():
+                name = _string(key)
+            elif (name := spell_key(key) or keys.show(checked(keys.field, key)))[0] != '"':
                 name = f'"{name}"'
-            if inner:
+            if inner and type(value) is Unbuilt:
                 parts.append(f"{opening}{name}{colon}")
-                self.message(value, inner, deeper, depth + 2)
+                self.unbuilt(row, value, deeper, depth + 2)
+            elif inner:
+                self.message(value, inner, deeper, depth + 2, f"{opening}{name}{colon}{{")
             elif text := spell(value):
                 parts.append(f"{opening}{name}{colon}{text}")
             else:
@@ -243,15 +275,19 @@ class Printer(BasePrinter):
         for block in self.blocks(row.field, batches):
             is_cut = self.shorten and len(block) > LONGEST_VALUE
             block = block[:MOST_ELEMENTS] if is_cut else block
-            texts = list(map(row.spell, block))
-            if None in texts:
+            if len(block) > 4 and are_plain(block, row.number, row.least, row.most):
+                mark = row.quote
+                self.add_long(
+                    f"{opening}{mark}{f'{mark}{comma}{mark}'.join(map(repr, block))}{mark}"
+                )
+            elif None not in (texts := list(map(row.spell, block))):
+                self.add_long(opening + comma.join(texts))
+            else:
                 for value in block:
                     self.parts.append(opening)
                     self.scalar(row, checked(row.field, value))
                     opening = comma
-            else:
-                self.add_long(opening + comma.join(texts))
-                opening = comma
+            opening = comma
             if is_cut:
                 self.parts.append(f"{comma}... shortened")
                 self.was_shortened = True
@@ -281,13 +317,12 @@ class Printer(BasePrinter):
     def labelled(self, m: Message, table: _Table, pad: str, depth: int, url: str) -> None:
         """A message under the key "@type", as it stands in an Any."""
         deeper = pad + self.step
-        opening = f'{{{deeper}"{TYPE_KEY}"{self.colon}{_string(url)},'
+        self.parts.append(f'{{{deeper}"{TYPE_KEY}"{self.colon}{_string(url)}')
         if table.special:
-            self.parts.append(f'{opening}{deeper}"value"{self.colon}')
-            self.message(m, table, deeper, depth)
+            self.message(m, table, deeper, depth, f',{deeper}"value"{self.colon}{{')
             self.parts.append(pad + "}")
         else:
-            self.message(m, table, pad, depth, opening)
+            self.message(m, table, pad, depth, ",")
 
     def any(self, m: Any, table: _Table, rows: Any, pad: str, depth: int) -> None:
         url, value = halves(m)
@@ -304,8 +339,9 @@ class Printer(BasePrinter):
     def as_string(self, m: Any, table: _Table, rows: Any, pad: str, depth: int) -> None:
         """A Timestamp, a Duration or a FieldMask."""
         held = m.__dict__
-        for key, spell, _, _ in rows:
-            if not spell or spell(held[key]) is None:
+        for key, op, usual, _, row in rows:
+            value = held.get(key)
+            if op != NUMBER or type(value) is not usual or not row.least <= value <= row.most:
                 m = decode_part(encode_part(m), table.cls)  # So that each value has its usual type.
                 break
         if not self.has_unknown(m) and (text := table.form.show(m)) is not None:
@@ -319,7 +355,8 @@ class Printer(BasePrinter):
         if self.has_unknown(m):
             self.beyond_its_form(m, table, pad)
             return
-        for key, spell, _, row in rows:
+        for key, _, _, _, row in rows:
+            spell = row and row.field.singular and row.spell
             if spell and (text := spell(held[key])):
                 self.parts.append(text)
                 return

@@ -15,10 +15,11 @@ from ..errors import DecodeError, error_in_text, quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from typing import Any
 
 _WINDOW = 1 << 16
+_BLOCK = 1 << 12
 
 
 class Bare(str):
@@ -27,9 +28,10 @@ class Bare(str):
     __slots__ = ()
 
 
-_SCAN = json.JSONDecoder(
+_DECODER: Any = json.JSONDecoder(
     object_pairs_hook=tuple, parse_int=str.encode, parse_float=str.encode, parse_constant=Bare
-).raw_decode
+)
+_SCAN: Callable[..., tuple[Any, int]] = _DECODER.raw_decode
 _NUMBERS = re.compile(
     r"(?:-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?,[ \t\r\n]*){1,1024}"
 ).match
@@ -117,14 +119,14 @@ class LargeObject(Large):
 
 class LargeArray(Large):
     def blocks(self) -> Iterator[list[Any]]:
-        """The elements, as many at a time as a window of text holds."""
+        """The elements, some kilobytes at a time: few enough to die before they are swept twice."""
         block: list[Any] = []
-        far = self.start + _WINDOW
+        far = self.start + _BLOCK
         for value in self:
             block.append(value)
             if self.at > far or isinstance(value, Large):
                 yield block
-                block, far = [], self.at + _WINDOW
+                block, far = [], self.at + _BLOCK
         yield block
 
 
@@ -150,8 +152,8 @@ def document(text: str) -> Any:
     """The one document that `text` is, if it is short and plainly JSON. Else None."""
     if len(text) < _WINDOW:
         try:
-            found, end = _SCAN(text)
-        except (ValueError, RecursionError):
+            found, end = _DECODER.scan_once(text, 0)
+        except (StopIteration, ValueError, RecursionError):
             return None
         if end == len(text) or not text[end:].strip(" \t\r\n"):
             return found

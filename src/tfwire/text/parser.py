@@ -50,7 +50,7 @@ if TYPE_CHECKING:
 
 _NAN_WITH_BITS = re.compile(rf"{re.escape(NAN_BITS)}(?:[0-9a-f]{{8}}){{1,2}}(?= *$)", re.M).match
 _FEW = 3
-_HOARD_EVERY = 1 << 16  # Characters.
+_HOARD_EVERY = 1 << 13  # Characters.
 _CLOSERS = {"{": "}", "<": ">"}
 _BIT = Integer("bool", 1, signed=False)
 _END = object()
@@ -93,7 +93,9 @@ class _Extras:
         self.hoards: dict[Slot, Hoard] = {}
 
     def hoard(self, slot: Slot, values: list[Any]) -> None:
-        self.hoards.setdefault(slot, Hoard(slot.field)).add(values)
+        if slot not in self.hoards:
+            self.hoards[slot] = Hoard(slot.field)
+        self.hoards[slot].add(values)
         values.clear()
 
 

@@ -14,6 +14,7 @@ from .._core import (
     Kind,
     Shapes,
     String,
+    Unbuilt,
     checked_unknown,
     schema_table,
 )
@@ -22,10 +23,17 @@ from .._formats.packed import halves, is_any, unpack
 from .._formats.printing import (
     BLOCK,
     LONGEST_VALUE,
+    MANY,
+    MESSAGE,
     MOST_ELEMENTS,
     MOST_PARTS,
+    NUMBER,
+    STRING,
     BasePrinter,
+    are_plain,
     checked,
+    plain_numbers,
+    shortcut,
     speller,
 )
 from ..errors import EncodeError
@@ -38,7 +46,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
     from typing import Any
 
-    from .._core import Message, Registry
+    from .._core import Message
 
 
 def formatter(kind: Kind) -> Callable[[Any], str]:
@@ -57,12 +65,24 @@ def formatter(kind: Kind) -> Callable[[Any], str]:
 class _Row:
     """How to print one field. `many` prints a list or a map, and `inner` is what it holds."""
 
-    __slots__ = ("field", "halves", "inner", "label", "many", "show", "spell")
+    __slots__ = (
+        "field",
+        "halves",
+        "inner",
+        "label",
+        "least",
+        "many",
+        "most",
+        "number",
+        "show",
+        "spell",
+    )
 
     def __init__(self, field: Field) -> None:
         self.field, kind = field, field.kind
         self.inner: Any = _table(field.message.__descriptor__) if field.message else None
         self.label = field.text_name + (" {\n" if field.inner else ": ")
+        self.number, self.least, self.most = plain_numbers(field)
         self.spell: Any = None
         if field.key:
             self.many: Any = Printer.entries
@@ -76,18 +96,19 @@ class _Row:
 
 
 class _Table:
-    """One message type. A shape's row is `(key, speller, label, row)`."""
+    """One message type. A shape's row is `(key, op, usual type, label, row)`."""
 
     def __init__(self, descriptor: Descriptor) -> None:
         self.cls, self.name, self.is_any = descriptor.cls, descriptor.full_name, is_any(descriptor)
         self.shapes = Shapes(descriptor, self._row)
 
     @staticmethod
-    def _row(field: Field | None, key: str) -> tuple[str, Any, str, Any]:
+    def _row(field: Field | None, key: str) -> tuple[str, int, Any, str, Any]:
         if field is None:
-            return key, None, "", None
+            return key, 0, None, "", None
         row = _Row(field)
-        return key, row.spell if field.singular else None, row.label, row
+        op, usual = shortcut(field)
+        return key, op, usual if key == field.attribute else None, row.label, row
 
 
 _table = schema_table(_Table)
@@ -96,18 +117,7 @@ _table = schema_table(_Table)
 class Printer(BasePrinter):
     """`notes` gives, by a type's full name, a function from such a message to a comment on it."""
 
-    def __init__(
-        self,
-        write: Callable[[str], object] | None,
-        registry: Registry | None = None,
-        drop_unknown: bool = False,
-        sort: bool = False,
-        *,
-        notes: Mapping[str, Callable[[Message], str]] | None = None,
-        shorten: bool = False,
-    ) -> None:
-        BasePrinter.__init__(self, write, registry, drop_unknown, sort, shorten)
-        self.notes = notes
+    notes: Mapping[str, Callable[[Message], str]] | None = None
 
     def whole(self, m: Message) -> None:
         self.message(m, _table(m.__descriptor__), "", 0)
@@ -120,23 +130,44 @@ class Printer(BasePrinter):
             rows = table.shapes.sort_out(held)
         if self.notes or table.is_any or depth > MAX_DEPTH:
             rows = self.opening(m, table, rows, pad, depth)
-        for key, spell, label, row in rows:
-            if spell:
-                if text := spell(held[key]):
-                    parts.append(f"{pad}{label}{text}\n")
-                elif text is None:
-                    self.scalar(row, held[key], pad)
-            elif row is None:
-                self.unknown(held[key], pad)
-            elif (field := row.field).singular:
-                if (value := held[key]) is not None:
-                    parts.append(pad + label)
-                    self.message(value, row.inner, pad + "  ", depth + 1)
-                    parts.append(pad + "}\n")
-            elif key == field.unread:
-                self.waiting(row, held, pad, depth)
-            else:
-                row.many(self, row, (held[key],), pad, depth)
+        for key, op, usual, label, row in rows:
+            value: Any = held.get(key)
+            if type(value) is not usual:
+                self.field(row, held, key, pad, depth)
+            elif op == STRING:
+                is_plain = value and len(value) <= LONGEST_VALUE and value.isprintable()
+                if is_plain and '"' not in value and "'" not in value and "\\" not in value:
+                    parts.append(f'{pad}{label}"{value}"\n')
+                else:
+                    self.scalar(row, value, pad)
+            elif op == NUMBER and value and row.least <= value <= row.most:
+                parts.append(f"{pad}{label}{value!r}\n")
+            elif op == MESSAGE:
+                parts.append(pad + label)
+                self.message(value, row.inner, pad + "  ", depth + 1)
+                parts.append(pad + "}\n")
+            elif op == MANY:
+                if value:
+                    row.many(self, row, (value,), pad, depth)
+            elif text := row.spell(value):
+                parts.append(f"{pad}{label}{text}\n")
+            elif text is None:
+                self.scalar(row, value, pad)
+
+    def field(self, row: _Row | None, held: dict[str, Any], key: str, pad: str, depth: int) -> None:
+        """Any one field."""
+        if row is None:
+            raw = checked_unknown(held[key])
+            for line in () if self.drop_unknown else unknown_lines(raw, pad):
+                self.add_long(line)
+        elif key == row.field.unread:
+            self.waiting(row, held, pad, depth)
+        elif not row.field.singular:
+            row.many(self, row, (held[key],), pad, depth)
+        elif not row.inner:
+            self.scalar(row, held[key], pad)
+        elif held[key] is not None:
+            self.messages(row, ([held[key]],), pad, depth)
 
     def opening(self, m: Any, table: _Table, rows: Any, pad: str, depth: int) -> Any:
         """Print any note on `m`, and an Any as the message inside it. Returns the rows left."""
@@ -156,12 +187,7 @@ class Printer(BasePrinter):
         self.parts.append(f"{pad}[{url}] {{\n")
         self.message(inner, _table(inner.__descriptor__), pad + "  ", depth + 1)
         self.parts.append(pad + "}\n")
-        return [each for each in rows if each[3] is None]
-
-    def unknown(self, held: Any, pad: str) -> None:
-        raw = checked_unknown(held)
-        for line in () if self.drop_unknown else unknown_lines(raw, pad):
-            self.add_long(line)
+        return [each for each in rows if each[-1] is None]
 
     def messages(self, row: _Row, batches: Iterable[Any], pad: str, depth: int) -> None:
         parts, inner, opening, closing = self.parts, row.inner, pad + row.label, pad + "}\n"
@@ -182,7 +208,10 @@ class Printer(BasePrinter):
             name = spell_key(key) or keys.show(checked(keys.field, key))
             if inner:
                 parts.append(f"{opening}{inside}key: {name}\n{inside}value {{\n")
-                self.message(value, inner, inside + "  ", depth + 2)
+                if type(value) is Unbuilt:
+                    self.unbuilt(row, value, inside + "  ", depth + 2)
+                else:
+                    self.message(value, inner, inside + "  ", depth + 2)
                 parts.append(f"{inside}}}\n{closing}")
             elif text := spell(value):
                 parts.append(f"{opening}{inside}key: {name}\n{inside}value: {text}\n{closing}")
@@ -202,8 +231,9 @@ class Printer(BasePrinter):
                 shown = block[: max(0, MOST_ELEMENTS - count)] if is_long else block
                 count += len(block)
                 left_out = count - MOST_ELEMENTS if is_long else 0
-            texts = list(map(row.spell, shown))
-            if None in texts:
+            is_plain = len(shown) > 4 and are_plain(shown, row.number, row.least, row.most)
+            texts = list(map(repr if is_plain else row.spell, shown))
+            if not is_plain and None in texts:
                 for value in shown:
                     self.scalar(row, value, pad)
             elif texts:
@@ -215,7 +245,10 @@ class Printer(BasePrinter):
     def scalar(self, row: _Row, value: Any, pad: str) -> None:
         """Any one scalar. A long one is shortened, or else written in blocks."""
         field, opening = row.field, pad + row.label
-        if (value := checked(field, value)) is None:
+        if text := row.spell(value):
+            self.parts.append(f"{opening}{text}\n")
+            return
+        if text == "" or (value := checked(field, value)) is None:
             return
         if field.kind.wire_type == LEN and self.shorten and len(value) > LONGEST_VALUE:
             raw = value if field.kind is BYTES else field.kind.encode(value)

@@ -1,9 +1,9 @@
 """Bytes to messages.
 
 `loop` reads nearly everything, by the table in a `plan`. Where it gives up, `careful` reads the
-same bytes, and gives the values or the error. `jobs`, `frames` and `ids` are direct paths for a few
-of TensorFlow's shapes. `waiting` leaves some lists as bytes once `checker` has passed them, and
-`unread` builds those when they are asked for.
+same bytes, and gives the values or the error. `jobs`, `frames`, `ids` and `maps` are direct paths
+for a few of TensorFlow's shapes. `waiting` leaves some lists as bytes once `checker` has passed
+them, and `unread` builds those when they are asked for.
 """
 
 from __future__ import annotations
@@ -70,7 +70,7 @@ def decode(
         plan = full_plan(plan.descriptor, CHECKED)
     m = _new(cls)
     try:
-        read(m.__dict__, plan, data, 0, size, max_depth)
+        read(m.__dict__, plan, data, 0, size, max_depth, 0)
     except (*GIVE_UP, RecursionError):
         pass
     else:
@@ -134,7 +134,7 @@ def decode_part(b: bytes, cls: type[M], depth: int = MAX_DEPTH, mode: int = PART
     plan = full_plan(describe(cls), mode)
     m: M = _new(plan.cls)
     try:
-        read(m.__dict__, plan, b, 0, len(b), depth)
+        read(m.__dict__, plan, b, 0, len(b), depth, 0)
     except (*GIVE_UP, RecursionError):
         m = _new(plan.cls)
         if error := _read_carefully(m, plan, b, depth):
@@ -154,7 +154,7 @@ def merge_bytes(held: dict[str, Any], descriptor: Descriptor, b: bytes, depth: i
     """Merge into a message's `__dict__`, whose lists are lists. On an error, it is unchanged."""
     plan = full_plan(descriptor, PARTIAL)
     try:
-        read({}, plan, b, 0, len(b), depth)
+        read({}, plan, b, 0, len(b), depth, 0)
     except (*GIVE_UP, RecursionError):
         if error := _read_carefully(_new(plan.cls), plan, b, depth):
             raise error from None

@@ -159,7 +159,7 @@ class _Reader:
             plan = full_plan(descriptor, CHECKED)
         m = object.__new__(plan.cls)
         try:
-            loop.read(m.__dict__, plan, self.b, p, end, depth)
+            loop.read(m.__dict__, plan, self.b, p, end, depth, 0)
         except GIVE_UP:
             return None
         return m

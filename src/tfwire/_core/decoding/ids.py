@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .loop import Run
+    from .plan import Plan
 
 
-def run_for(tag: int, field: Field) -> Run | None:
+def run_for(tag: int, field: Field, plan: Plan) -> Run | None:
     kind = field.kind
     if not (isinstance(field.key, String) and isinstance(kind, Fixed)):
         return None

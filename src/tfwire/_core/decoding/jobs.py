@@ -16,11 +16,12 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .loop import Run
+    from .plan import Plan
 
 _new = object.__new__
 
 
-def run_for(tag: int, field: Field) -> Run | None:
+def run_for(tag: int, field: Field, plan: Plan) -> Run | None:
     """For a map from integers to strings."""
     if not (field.key and field.key.is_plain and isinstance(field.kind, String)):
         return None

@@ -20,10 +20,12 @@ if TYPE_CHECKING:
     from ..schema.descriptor import Field
     from .plan import Plan
 
-    # How to read one tag: `(op, attribute, using, field)`. The op says what `using` is.
-    Row: TypeAlias = tuple[int, str, Any, Any]
+    # How to read one tag: `(op, attribute, using, field, form, special)`. The op says what `using`
+    # is. `special` is the bit of the field's oneof, or else -1 for the last group of ops, or else
+    # 0.
+    Row: TypeAlias = tuple[int, str, Any, Any, str, int]
     # It takes `(held, b, p, end, depth)` with `p` at a tag, reads one field or many, and returns
-    # where it stopped. If that is `p`, the row that stands in the place of `field` takes over.
+    # where it stopped. If that is `p`, the row behind it takes over.
     Run: TypeAlias = Callable[[dict[str, Any], bytes, int, int, int], int]
 
 # `struct` raises TypeError on a view that is read in place.
@@ -31,9 +33,11 @@ GIVE_UP = (LookupError, ValueError, StructError, TypeError)
 
 # The ops, in four groups. Within each group the commonest is tested first.
 STRING, MESSAGE, MESSAGES, ENTRY, STRINGS, BYTES, PACKED, MORE_BYTES, SKIP = range(9)  # A length.
-INTEGER, LOOKUP, INTEGERS, LOOKUPS = range(9, 13)  # A varint.
-FIXED, MORE_FIXED, GROUP, GROUP_END = range(13, 17)
-LONG_TAG, ONEOF, WAIT, RUN = range(17, 21)  # These lead to another row.
+INTEGER, INTEGERS, LOOKUP, LOOKUPS = range(9, 13)  # A varint.
+FIXED, MORE_FIXED, GROUP = range(13, 16)
+GROUP_END, LONG_TAG, WAIT, RUN = range(16, 20)  # All but the first lead to another row.
+
+LENGTH, NUMBER = "length", "number"  # The forms of the first two groups.
 
 # For each byte of a varint after the first: what it adds, less the top bit of the byte before.
 _WORTHS = [[byte - 1 << shift for byte in range(256)] for shift in range(14, 64, 7)]
@@ -70,7 +74,7 @@ def container(held: dict[str, Any], field: Field) -> Any:
 
 
 def read(
-    held: dict[str, Any], plan: Plan, b: bytes, p: int, end: int, depth: int, chosen: int = 0
+    held: dict[str, Any], plan: Plan, b: bytes, p: int, end: int, depth: int, chosen: int
 ) -> int:
     """Merge `b[p:end]` into a message's `__dict__`, with `depth` more levels allowed below it.
 
@@ -80,31 +84,40 @@ def read(
     if depth < 0:
         raise Unusual
     value: Any
-    while p < end:
-        op, name, using, field = table[b[p]]
-        if op >= LONG_TAG:
+    # CPython speeds up a comparison only if its jump is short. So the long jumps are on `is`.
+    while True:
+        if p >= end:
+            break
+        op, name, using, field, form, special = table[b[p]]
+        if special:
             start = p
             while op == LONG_TAG:
                 p += 1
-                op, name, using, field = using.get(b[p], plan.other)
-            if op == ONEOF:
-                bit, (op, name, using, rest) = using
-                if chosen & bit:
+                op, name, using, field, form, special = using.get(b[p], plan.other)
+            if special > 0:
+                if chosen & special:
                     plan.descriptor.clear_rivals(field, held)
-                chosen |= bit
-                field = rest
-            elif op == WAIT:
-                if name not in held and (q := using(held, b, start, end, depth)) > start:
-                    p = q
-                    continue
-                op, name, using, field = field
-            if op == RUN:
-                if (q := using(held, b, start, end, depth)) > start:
-                    p = q
-                    continue
-                op, name, using, field = field
-        n = b[p + 1] if op < FIXED else 0
-        if op <= SKIP:
+                chosen |= special
+            if op >= GROUP_END:
+                if op == GROUP_END:
+                    if p >= end or not held.keys() >= using:
+                        raise Unusual
+                    return p + 1
+                if op == WAIT:
+                    shortest, wait, behind = using
+                    may_wait = name not in held and end - start >= shortest
+                    if may_wait and (q := wait(held, b, start, end, depth)) > start:
+                        p = q
+                        continue
+                    op, name, using, field, form, special = behind
+                if op == RUN:
+                    run, behind = using
+                    if (q := run(held, b, start, end, depth)) > start:
+                        p = q
+                        continue
+                    op, name, using, field, form, special = behind
+        n = b[p + 1]
+        if form is LENGTH:
             if n < 128:
                 q = p + 2
                 p = q + n
@@ -124,14 +137,14 @@ def read(
                     read(value.__dict__, using, b, q, p, depth - 1, -1)
                 else:
                     value = held[name] = _new(using.cls)
-                    read(value.__dict__, using, b, q, p, depth - 1)
+                    read(value.__dict__, using, b, q, p, depth - 1, 0)
                 continue
             if op == MESSAGES:
                 value = _new(using.cls)
-                read(value.__dict__, using, b, q, p, depth - 1)
+                read(value.__dict__, using, b, q, p, depth - 1, 0)
             elif op == ENTRY:
                 value = {}
-                read(value, using, b, q, p, depth - 1)
+                read(value, using, b, q, p, depth - 1, 0)
                 if "key" not in value or "value" not in value:
                     value = using.whole_entry(value)
                 if name in held:
@@ -142,11 +155,17 @@ def read(
                     held[name] = {value["key"]: value["value"]}
                 continue
             elif op == STRINGS:
-                # The direct path for names: all the short ones that follow are taken here.
+                # The direct path for names: all that follow are taken here.
                 value = [b[q:p].decode()]
-                while p < end and b[p] == using and (n := b[p + 1]) < 128:
-                    q = p + 2
-                    p = q + n
+                while p < end and b[p] == using:
+                    if (n := b[p + 1]) < 128:
+                        q = p + 2
+                        p = q + n
+                    elif (byte := b[p + 2]) < 128:
+                        q = p + 3
+                        p = q + n + (byte - 1 << 7)
+                    else:
+                        break
                     value.append(b[q:p].decode())
                 if name in held or field.unread in held:
                     container(held, field).extend(value)
@@ -168,7 +187,7 @@ def read(
                 if q >> 23 != p >> 23:
                     using(b, p)
                 continue
-        elif op <= LOOKUPS:
+        elif form is NUMBER:
             if n < 128:
                 p += 2
             elif (byte := b[p + 2]) < 128:
@@ -185,38 +204,36 @@ def read(
                         break
                 else:
                     raise Unusual
+                if op <= INTEGERS and n > using:
+                    n = field.kind.decode(n)
             if op == INTEGER:
-                held[name] = n if n <= using else field.kind.decode(n)
+                held[name] = n
                 continue
             if op == INTEGERS:
-                value = n if n <= using else field.kind.decode(n)
+                value = n
             elif (value := using.get(n)) is None:
-                value = field.kind.decode(n)
+                value = field.kind.values[n]
                 if field.is_closed and value not in field.kind.members:
                     raise Unusual
             if op == LOOKUP:
                 held[name] = value
                 continue
-        elif op <= MORE_FIXED:
-            value = using.unpack_from(b, p)[0]
+        elif op != GROUP:
+            unpack, size = using
+            (value,) = unpack(b, p)
             if value != value:  # Only the kind keeps every bit of a NaN.
-                value = field.kind.decode(b[p + 1 : p + using.size])
-            p += using.size
+                value = field.kind.decode(b[p + 1 : p + size])
+            p += size
             if op == FIXED:
                 held[name] = value
                 continue
-        elif op == GROUP:
+        else:
             value = held.get(name) if field.singular else None
             value = _new(using.cls) if value is None else value
             p = read(value.__dict__, using, b, p + 1, end, depth - 1, -1)
             if field.singular:
                 held[name] = value
                 continue
-        else:
-            # `using` lists a group's required fields, because `plan.required` can never be met.
-            if p >= end or not held.keys() >= using:
-                raise Unusual
-            return p + 1
         if name in held:
             held[name].append(value)
         elif field.unread in held:

@@ -9,7 +9,7 @@ from ...wire import END_GROUP, LEN, START_GROUP, VARINT, encode_varint, skip_fie
 from ..schema.descriptor import Descriptor, Field, describe, schema_table
 from ..schema.kinds import BYTES, String
 from ..schema.required import has_required
-from . import frames, ids, jobs, loop, waiting
+from . import frames, ids, jobs, loop, maps, waiting
 from .buffers import release_pages, view_of
 from .loop import Unusual, keep_unknown
 
@@ -28,7 +28,7 @@ STRICT, PARTIAL, CHECKED, VIEWING = range(4)
 
 ITEM = 1 << 3 | START_GROUP  # A message set is a list of these groups.
 
-_DIRECT_PATHS = (jobs.run_for, frames.run_for, ids.run_for)
+_DIRECT_PATHS = (jobs.run_for, frames.run_for, ids.run_for, maps.run_for)
 _MOST_SELECTIONS = 64
 _NEVER_MET = frozenset([""])
 
@@ -37,11 +37,22 @@ class Plan:
     """`closer` is the number of the group that this is read as, and else 0.
 
     `building` is the one field that the plan reads, if it is for the bytes of a waiting field.
+    If that is a map, `leaves_values` lets its short messages stay `Unbuilt`.
     """
 
     __slots__ = (
-        *("_children", "_large_table", "building", "closer", "cls", "descriptor", "mode", "only"),
-        *("other", "required", "small", "table"),
+        *(
+            "_children",
+            "_known",
+            "_large_table",
+            "building",
+            "closer",
+            "cls",
+            "descriptor",
+            "mode",
+            "only",
+        ),
+        *("leaves_values", "other", "required", "small", "table"),
     )
 
     def __init__(
@@ -51,14 +62,16 @@ class Plan:
         only: Selection = None,
         closer: int = 0,
         building: Field | None = None,
+        leaves_values: bool = False,
     ) -> None:
         self.descriptor, self.mode, self.only = descriptor, mode, only
-        self.closer, self.building = closer, building
+        self.closer, self.building, self.leaves_values = closer, building, leaves_values
         self.cls: Any = descriptor.cls
-        self.other: Row = (loop.RUN, "", self._unknown, None)
+        self.other: Row = (loop.RUN, "", (self._unknown, None), None, "", -1)
         self.required: frozenset[str] = frozenset()
         self.small = 0  # `table` serves messages of fewer bytes than this.
         self.table: list[Row] = []
+        self._known = fields_by_tag(descriptor)
         self._large_table: list[Row] = []
         self._children: dict[Field, Plan] = {}
 
@@ -102,55 +115,57 @@ class Plan:
         descriptor = self.descriptor
         bits = {name: 1 << index for index, name in enumerate(descriptor.oneofs)}
         rows: dict[int, Row] = {}
-        for tag, field in fields_by_tag(descriptor).items():
+        for tag, field in self._known.items():
             if self.building in (None, field):
-                row = self._in_front(tag, field, self._row(tag, field, is_large), is_large)
-                rows[tag] = (
-                    (loop.ONEOF, "", (bits[field.oneof], row), field) if field.oneof else row
-                )
+                row = self._row(tag, field, is_large, bits[field.oneof] if field.oneof else 0)
+                rows[tag] = self._in_front(tag, field, row, is_large)
         wanted = frozenset(f.attribute for f in descriptor.fields if f.required)
         wanted = wanted if self.mode == STRICT else frozenset()
         if self.closer:
-            rows[self.closer << 3 | END_GROUP] = (loop.GROUP_END, "", wanted, None)
+            rows[self.closer << 3 | END_GROUP] = (loop.GROUP_END, "", wanted, None, "", -1)
+        # A group must end at its end tag, whose row then looks for the required fields.
         self.required = _NEVER_MET if self.closer else wanted
         by_byte: dict[int, Row] = {}
         for tag, row in rows.items():
             *first, last = encode_varint(tag)
             level = by_byte
             for byte in first:
-                level = level.setdefault(byte, (loop.LONG_TAG, "", {}, None))[2]
+                level = level.setdefault(byte, (loop.LONG_TAG, "", {}, None, "", -1))[2]
             level[last] = row
         table = [self.other] * 256
         for byte, row in by_byte.items():
             table[byte] = row
         return table
 
-    def _row(self, tag: int, field: Field, is_large: bool) -> Row:
+    def _row(self, tag: int, field: Field, is_large: bool, bit: int) -> Row:
         """The general way to read `tag`."""
         kind: Any = field.kind
         wire_type, one = tag & 7, field.singular
         using: Any = None
         if not self.reads(field):
-            op, using = (loop.SKIP, release_pages) if wire_type == LEN else (loop.RUN, _skip)
+            op, using = (
+                (loop.SKIP, release_pages) if wire_type == LEN else (loop.RUN, (_skip, None))
+            )
         elif field.inner:
             op = loop.ENTRY if field.key else loop.MESSAGE if one else loop.MESSAGES
             op, using = loop.GROUP if field.group else op, self.child(field)
         elif isinstance(kind, String):
             op, using = loop.STRING if one else loop.STRINGS, tag if tag < 128 else None
         elif kind is BYTES and is_large and self.mode == VIEWING:
-            op, using = loop.RUN, view_of(field)
+            op, using = loop.RUN, (view_of(field), None)
         elif kind is BYTES:
             op = loop.BYTES if one else loop.MORE_BYTES
         elif wire_type == LEN:
             op, using = loop.PACKED, _members_only(kind) if field.is_closed else kind.decode_packed
         elif wire_type != VARINT:
-            op, using = loop.FIXED if one else loop.MORE_FIXED, Struct("<x" + kind.code)
+            op = loop.FIXED if one else loop.MORE_FIXED
+            using = Struct("<x" + kind.code).unpack_from, kind.size + 1
         elif kind.is_plain:
             op, using = loop.INTEGER if one else loop.INTEGERS, kind.high
         else:
-            op, using = loop.LOOKUP if one else loop.LOOKUPS, getattr(kind, "members", None)
-            using = kind.small if using is None else using
-        return op, field.attribute, using, field
+            op, using = loop.LOOKUP if one else loop.LOOKUPS, getattr(kind, "members", kind.values)
+        form = loop.LENGTH if op <= loop.SKIP else loop.NUMBER if op <= loop.LOOKUPS else ""
+        return op, field.attribute, using, field, form, bit or -(op == loop.RUN)
 
     def _in_front(self, tag: int, field: Field, row: Row, is_large: bool) -> Row:
         """`row`, behind any direct path, and that behind any chance to wait."""
@@ -159,17 +174,21 @@ class Plan:
         if self.only is not None and self.only[field.name] is not None:
             return row
         if tag < 128 and tag & 7 == LEN:
-            run = next(filter(None, (run_for(tag, field) for run_for in _DIRECT_PATHS)), None)
-            row = (loop.RUN, "", run, row) if run else row
-        wait = not self.building and waiting.run_for(tag, field, self.mode >= CHECKED, is_large)
-        return (loop.WAIT, field.attribute, wait, row) if wait else row
+            run = next(filter(None, (run_for(tag, field, self) for run_for in _DIRECT_PATHS)), None)
+            row = (loop.RUN, "", (run, row), field, "", -1) if run else row
+        shortest = waiting.shortest(tag, field, self.mode >= CHECKED, is_large)
+        if shortest is None or self.building:
+            return row
+        wait = waiting.run_for(tag, field, shortest, self.mode >= CHECKED)
+        return loop.WAIT, field.attribute, (shortest, wait, row), field, "", -1
 
     def _unknown(self, held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
         """Keep the field at `p`, which the table lacks, and all that follow it and are unknown."""
-        known, start = fields_by_tag(self.descriptor), p
+        known, start = self._known, p
         while p < end:
-            tag = b[p]
-            if tag > 127:
+            if (tag := b[p]) > 127 and (byte := b[p + 1]) < 128:
+                tag += byte - 1 << 7
+            elif tag > 127:
                 number, wire_type, _ = wire.decode_tag(b, p, end)
                 tag = number << 3 | wire_type
             if tag in known or tag & 7 == END_GROUP:

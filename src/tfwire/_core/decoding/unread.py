@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from ...wire import LEN, MAX_DEPTH, VARINT, decode_span, decode_tag
 from . import careful, frames
 from .loop import GIVE_UP, read
-from .plan import CHECKED, VIEWING, Plan
+from .plan import CHECKED, VIEWING, Plan, full_plan
 from .waiting import end_of_elements
 
 TYPE_CHECKING = False
@@ -30,13 +32,13 @@ class Container:
     Python asks it only until the instance has a value of its own, so it supplies the first one.
     """
 
-    __slots__ = ("_build", "_plans", "empty", "field", "name", "unread")
+    __slots__ = ("_holds_stacks", "_plans", "field", "is_list", "name", "unread")
 
     def __init__(self, field: Field) -> None:
         self.field, self.name, self.unread = field, field.attribute, field.unread
-        self.empty = type(field.default())
+        self.is_list = field.repeated
         self._plans: dict[int, Plan] = {}
-        self._build: Any = None
+        self._holds_stacks: bool | None = None
 
     def __get__(self, m: Message | None, cls: type | None = None) -> Any:
         if m is None:
@@ -44,37 +46,50 @@ class Container:
         held = m.__dict__
         if self.unread in held:
             return self.fill(held)
-        return held.setdefault(self.name, self.empty())
+        return held.setdefault(self.name, [] if self.is_list else {})
 
     def fill(self, held: dict[str, Any]) -> Any:
         """Give a message's `__dict__` the value, and return it."""
         if (unread := held.get(self.unread)) is None:
-            return held.setdefault(self.name, self.empty())
-        if self._build is None:
-            self._build = frames.stacks_builder(self.field, self.build) or self.build
-        value = (
-            self._build(unread, 0, len(unread)) if type(unread) is bytes else self._build(*unread)
-        )
+            return held.setdefault(self.name, [] if self.is_list else {})
+        b, p, end = (unread, 0, len(unread)) if type(unread) is bytes else unread
+        if self._holds_stacks is None:
+            self._holds_stacks = frames.holds_stacks(self.field)
+        value = self.build(b, p, end, CHECKED, self._holds_stacks)
+        if self._holds_stacks:
+            frames.build_stacks(self.field, value, partial(build_value, self.field))
         # Of threads that get here at once, the first to finish gives them all its value.
         value = held.setdefault(self.name, value)
         held.pop(self.unread, None)
         return value
 
-    def build(self, b: bytes, p: int, end: int, mode: int = CHECKED) -> Any:
-        """The value of some of the field's elements, which have been checked."""
-        plan = self._plans.get(mode)
+    def build(self, b: bytes, p: int, end: int, mode: int, leaves_values: bool) -> Any:
+        """The value of some of the field's elements."""
+        plan = self._plans.get(key := -mode if leaves_values else mode)
         if plan is None:
-            plan = self._plans[mode] = Plan(self.field.owner, mode, building=self.field)
-        held: dict[str, Any] = {}
-        try:
-            read(held, plan, b, p, end, MAX_DEPTH)
-        except GIVE_UP:
-            held = {}
-            careful.read(held, plan, b, p, end, MAX_DEPTH)
-        return held[self.name]
+            plan = Plan(self.field.owner, mode, None, 0, self.field, leaves_values)
+            self._plans[key] = plan
+        return _read_checked({}, plan, b, p, end)[self.name]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Container, (self.field,)
+
+
+def _read_checked(held: dict[str, Any], plan: Plan, b: bytes, p: int, end: int) -> dict[str, Any]:
+    try:
+        read(held, plan, b, p, end, MAX_DEPTH, 0)
+    except GIVE_UP:
+        held.clear()
+        careful.read(held, plan, b, p, end, MAX_DEPTH)
+    return held
+
+
+def build_value(field: Field, raw: bytes) -> Any:
+    """The message that an `Unbuilt` value of the map `field` stands for."""
+    cls: Any = field.message
+    m = object.__new__(cls)
+    _read_checked(m.__dict__, full_plan(cls.__descriptor__, CHECKED), bytes(raw), 0, len(raw))
+    return m
 
 
 def _container_of(field: Field) -> Container:
@@ -92,18 +107,22 @@ def peek(field: Field, held: dict[str, Any]) -> Any:
     unread = held.get(field.unread)
     if field.attribute in held:
         return held[field.attribute]
-    return field.default() if unread is None else _container_of(field).build(*span_of(unread))
+    return (
+        field.default()
+        if unread is None
+        else _container_of(field).build(*span_of(unread), CHECKED, False)
+    )
 
 
-def batches(field: Field, unread: Unread, *, views: bool = False) -> Iterator[Any]:
+def batches(field: Field, unread: Unread, *, to_print: bool = False) -> Iterator[Any]:
     """A waiting list as several short ones, or a waiting map whole. Nothing is kept.
 
-    With `views`, a large `bytes` value in them is a memoryview of the input.
+    `to_print` leaves a map's short messages `Unbuilt`, and gives large `bytes` values as views.
     """
-    build, mode = _container_of(field).build, VIEWING if views else CHECKED
+    build, mode = _container_of(field).build, VIEWING if to_print else CHECKED
     b, p, end = span_of(unread)
     if field.key or end - p <= _BATCH:
-        yield build(b, p, end, mode)
+        yield build(b, p, end, mode, to_print)
         return
     _, wire_type, after = decode_tag(b, p, end)
     tag = b[p:after]
@@ -113,7 +132,7 @@ def batches(field: Field, unread: Unread, *, views: bool = False) -> Iterator[An
             yield from map(field.kind.decode_packed, packed_pieces(field.kind, b, start, p, _BATCH))
         else:
             start, p = p, end_of_elements(b, p, min(end, p + _BATCH), tag)
-            yield build(b, start, p, mode)
+            yield build(b, start, p, mode, False)
 
 
 def has_elements(field: Field, held: dict[str, Any]) -> bool:

@@ -37,7 +37,7 @@ _GRAPH_PARTS = {
 }
 
 
-def _shortest(tag: int, field: Field, is_checked: bool, is_large: bool) -> int | None:
+def shortest(tag: int, field: Field, is_checked: bool, is_large: bool) -> int | None:
     """The fewest bytes with which `field` waits, if it ever does."""
     held = describe(field.message) if field.message else None
     # An unknown member moves to the message around it, and the checker knows nothing of `required`.
@@ -51,20 +51,17 @@ def _shortest(tag: int, field: Field, is_checked: bool, is_large: bool) -> int |
     return _LONG_LIST if is_packed or is_large else None
 
 
-def run_for(tag: int, field: Field, is_checked: bool, is_large: bool) -> Run | None:
-    """The run that leaves `field` waiting, if that may pay."""
-    shortest = _shortest(tag, field, is_checked, is_large)
-    if shortest is None:
-        return None
+def run_for(tag: int, field: Field, fewest: int, is_checked: bool) -> Run:
+    """The run that leaves `field` waiting, if its elements take at least the `fewest` bytes."""
     key, spelt = field.unread, encode_varint(tag)
 
     def run(held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
         # Only a field's first elements can wait. Any that come after other fields are added to
         # them.
-        if end - p < shortest or key in held or type(b) is not bytes:
+        if key in held or type(b) is not bytes:
             return p
         q = end_of_elements(b, p, end, spelt)
-        if q - p < shortest:
+        if q - p < fewest:
             return p
         if not (is_checked or is_good(field.owner, b, p, q, depth)):
             raise Unusual

@@ -18,6 +18,7 @@ class Hoard:
     def __init__(self, field: Field) -> None:
         self.field, self.count = field, 0
         self._pieces: list[bytes] = []
+        self._write = field_writer(field, PARTIAL)
 
     @staticmethod
     def takes(field: Field) -> bool:
@@ -29,7 +30,7 @@ class Hoard:
         field, kind = self.field, self.field.kind
         self.count += len(values)
         if not field.packed:
-            self._pieces.append(bytes(field_writer(field, PARTIAL)(values, 0)))
+            self._pieces.append(bytes(self._write(values, 0)))
         elif values:
             self._pieces.append(kind.encode_packed(values) or b"".join(map(kind.encode, values)))
 

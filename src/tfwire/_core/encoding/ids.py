@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from ..schema.descriptor import Field
     from .writers import Run
 
-_FEW = 16
-
 
 def run_for(field: Field) -> Run | None:
     kind = field.kind
@@ -29,7 +27,7 @@ def run_for(field: Field) -> Run | None:
     def run(entries: dict[Any, Any]) -> Any:
         keys, values = list(entries), list(entries.values())
         try:
-            if len(keys) < _FEW or set(map(type, values)) != {int} or not "".join(keys).isascii():
+            if set(map(type, values)) != {int} or not "".join(keys).isascii():
                 return b""
             # Keys have few lengths, and values are ids that many keys share.
             sizes = list(map(len, keys))

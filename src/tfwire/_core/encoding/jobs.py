@@ -34,8 +34,6 @@ def run_for(field: Field) -> Run | None:
     before = [heads[size + 3] + "\x08" for size in range(125)]
 
     def run(entries: Any) -> bytes:
-        if len(entries) < _FEW:
-            return b""
         values = list(entries.values())
         try:
             if set(map(type, entries)) != {int}:

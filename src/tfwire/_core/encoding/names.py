@@ -1,10 +1,10 @@
-"""The direct path for a list of strings, such as `original_node_names` and a node's inputs."""
+"""The direct path for a long list of strings, such as `original_node_names`."""
 
 from __future__ import annotations
 
-from ...wire import LEN
+from ...wire import LEN, encode_tag, encode_varint
 from ..schema.kinds import String
-from .pieces import text_heads
+from .pieces import looked_up, text_heads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,33 +13,29 @@ if TYPE_CHECKING:
     from ..schema.descriptor import Field
     from .writers import Run
 
-_FEW = 16
-
 
 def run_for(field: Field) -> Run | None:
     if not (field.repeated and isinstance(field.kind, String) and field.number < 16):
         return None
-    tag = field.number << 3 | LEN
-    heads = text_heads(tag)
+    tag = encode_tag(field.number, LEN)
+    heads = text_heads(tag[0])
 
     def run(values: list[Any]) -> Any:
-        # If every name is short and ASCII, so is the whole, and one conversion serves for all.
         try:
-            if len(values) < _FEW:
-                out = ""
-                for value in values:
-                    if type(value) is not str:
-                        return b""
-                    out += heads[len(value)] + value
-            else:
-                parts = values * 2
+            # If every name is short and ASCII, so is the whole, and one conversion serves for all.
+            parts = values * 2
+            try:
                 parts[::2] = [heads[len(value)] for value in values]
                 parts[1::2] = values
-                out = "".join(parts)
-            if out.isascii():
-                return out.encode()
-        except (IndexError, TypeError):
-            pass
-        return b""
+                if (out := "".join(parts)).isascii():
+                    return out.encode()
+            except IndexError:
+                pass
+            parts[1::2] = encoded = list(map(str.encode, values))
+        except (TypeError, UnicodeEncodeError):
+            return b""
+        sizes = list(map(len, encoded))
+        parts[::2] = looked_up({size: tag + encode_varint(size) for size in set(sizes)}, sizes)
+        return b"".join(parts)
 
     return run

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 # The options, as bits: maps by key, waiting fields as if built, and required fields may be missing.
 SORTED, AFRESH, PARTIAL = 1, 2, 4
 
+_FEW = 3  # Up to this many elements, neither a direct path nor a bytearray pays.
 _DIRECT_PATHS = (names.run_for, jobs.run_for, frames.run_for, ids.run_for)
 
 
@@ -56,8 +57,21 @@ def message_writer(descriptor: Descriptor, options: int, field: Field | None = N
         out = b""
         depth += 1
         try:
-            for key, write_field in rows:
-                out += write_field(held[key], depth)
+            for key, usual, small, write_field in rows:
+                value = held[key]
+                # A call would double the time of the three commonest values.
+                if type(value) is usual:
+                    if usual is str:
+                        if value.isascii() and (size := len(value)) < 128:
+                            out += small[size] + value.encode()
+                            continue
+                    elif not small:
+                        if not value:
+                            continue
+                    elif 0 <= value < 128:
+                        out += small[value]
+                        continue
+                out += write_field(value, depth)
         except KeyError:
             if key in held:
                 raise
@@ -74,12 +88,27 @@ def message_writer(descriptor: Descriptor, options: int, field: Field | None = N
 
 @schema_table
 def _shapes(descriptor: Descriptor, options: int) -> Shapes:
-    def row(field: Field | None, key: str) -> tuple[str, Writer]:
+    """A row is `(key, usual type, heads, writer)`.
+
+    Only a string, a varint, a list and a map have a usual type, and only the first two have heads.
+    """
+
+    def row(field: Field | None, key: str) -> tuple[str, Any, Any, Writer]:
         if field is None:
-            return key, _write_unknown
-        if key == field.attribute:
-            return key, field_writer(field, options)
-        return key, _respelling(field, options) if options & AFRESH else _write_unread
+            return key, None, None, _write_unknown
+        if key != field.attribute:
+            return (
+                key,
+                None,
+                None,
+                _respelling(field, options) if options & AFRESH else _write_unread,
+            )
+        write, kind = field_writer(field, options), field.kind
+        if not field.singular:
+            return key, type(field.default()), None, write
+        if isinstance(kind, String) or _is_own_varint(field):
+            return key, kind.usual, _heads(field), write
+        return key, None, None, write
 
     return Shapes(descriptor, row, partial=bool(options & PARTIAL))
 
@@ -89,22 +118,22 @@ def field_writer(field: Field, options: int) -> Writer:
         return _value_writer(field, options)
     if field.packed:
         return _packed_writer(field)
-    write_each = _map_writer(field, options) if field.key else _list_writer(field, options)
     run = next(filter(None, (run_for(field) for run_for in _DIRECT_PATHS)), None)
-    if run is None:
-        return write_each
-    usual, must_sort = type(field.default()), field.key and options & SORTED
-
-    def write(values: Any, depth: int) -> Any:
-        if type(values) is usual and (out := run(by_key(values, field) if must_sort else values)):
-            return out if len(out) < LARGE else uncopied(out)
-        return write_each(values, depth)
-
-    return write
+    return _map_writer(field, options, run) if field.key else _list_writer(field, options, run)
 
 
 def _tag(number: int, wire_type: int) -> bytes:
     return encode_varint(number << 3 | wire_type)
+
+
+def _heads(field: Field) -> list[bytes]:
+    """A scalar's tag with each one-byte length or varint. An unwritten zero has nothing."""
+    heads = heads_of(_tag(field.number, field.kind.wire_type))
+    return heads if field.writes_zero else [b"", *heads[1:]]
+
+
+def _is_own_varint(field: Field) -> bool:
+    return field.kind.is_plain or field.kind is BOOL or field.enum is not None
 
 
 def _absent(field: Field, options: int) -> Callable[[], bytes] | None:
@@ -126,8 +155,7 @@ def _value_writer(field: Field, options: int) -> Writer:
         return message_writer(describe(field.message), options, field)
     kind: Any = field.kind
     tag, usual, absent = _tag(field.number, kind.wire_type), kind.usual, _absent(field, options)
-    heads = heads_of(tag)
-    heads = heads if field.writes_zero else [b"", *heads[1:]]
+    heads = _heads(field)
 
     def write_any(value: Any, depth: int) -> Any:
         if value is None and absent:
@@ -183,7 +211,7 @@ def _value_writer(field: Field, options: int) -> Writer:
         return write_fixed
     low, high, also = kind.low, kind.high, int if isinstance(kind, Enum) else usual
     also = usual if field.is_closed else also
-    return write_varint if kind.is_plain or kind is BOOL or field.enum else write_zigzag
+    return write_varint if _is_own_varint(field) else write_zigzag
 
 
 def _enclosed_writer(field: Field, options: int) -> Writer:
@@ -205,13 +233,17 @@ def _enclosed_writer(field: Field, options: int) -> Writer:
     return write
 
 
-def _list_writer(field: Field, options: int) -> Writer:
+def _list_writer(field: Field, options: int, run: Run | None) -> Writer:
     write_value = _value_writer(field, options)
 
     def write(values: Any, depth: int) -> Any:
         if type(values) is not list:
-            values = field.checked_container(values)
-        out = bytearray()
+            values = list(field.checked_container(values))
+        out: Any = b""
+        if len(values) > _FEW:
+            if run and (whole := run(values)):
+                return uncopied(whole)
+            out = bytearray()
         try:
             for value in values:
                 out += write_value(value, depth)
@@ -252,7 +284,7 @@ def _packed_writer(field: Field) -> Writer:
     return write
 
 
-def _map_writer(field: Field, options: int) -> Writer:
+def _map_writer(field: Field, options: int, run: Run | None) -> Writer:
     """An entry has both its halves, zero or not, as every standard writer gives it."""
     write_key, write_value = (_value_writer(half, options) for half in field.entry.fields)
     tag = _tag(field.number, LEN)
@@ -261,8 +293,14 @@ def _map_writer(field: Field, options: int) -> Writer:
     def write(entries: Any, depth: int) -> Any:
         if type(entries) is not dict:
             entries = field.checked_container(entries)
-        out = bytearray()
-        for key, value in (by_key(entries, field) if must_sort else entries).items():
+        if must_sort:
+            entries = by_key(entries, field)
+        out: Any = b""
+        if len(entries) > _FEW:
+            if run and (whole := run(entries)):
+                return uncopied(whole)
+            out = bytearray()
+        for key, value in entries.items():
             try:
                 entry = write_key(key, depth) + write_value(value, depth)
             except EncodeError as error:

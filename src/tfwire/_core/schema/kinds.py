@@ -15,7 +15,7 @@ from ...errors import DecodeError, EncodeError, count, quote, suggest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from enum import IntEnum
     from typing import Any
 
@@ -31,6 +31,22 @@ def _sort_of(value: object) -> str:
     if getattr(value, "ndim", 0):
         return "array"
     return getattr(getattr(value, "dtype", None), "kind", "i")
+
+
+_BLOCK = 4096  # Joining takes 80 bytes a part, so a long list is joined in blocks.
+
+
+class _ShortVarints(dict):  # type: ignore[type-arg]
+    """The results of a function of an integer. Those of small integers are kept."""
+
+    def __init__(self, function: Callable[[int], Any]) -> None:
+        self.function = function
+
+    def __missing__(self, number: int) -> Any:
+        result = self.function(number)
+        if -8192 <= number < 16384:
+            self[number] = result
+        return result
 
 
 class Kind:
@@ -102,24 +118,34 @@ class Integer(Kind):
         return (raw - self.low & self.mask) + self.low
 
     def encode_packed(self, values: Sequence[Any]) -> bytes | None:
-        usual, low, high = self.usual, self.low, self.high
-        numbers = [n for n in values if type(n) is usual and low <= n <= high]
-        return self._pack(numbers) if len(numbers) == len(values) else None
-
-    _pack = staticmethod(wire.encode_varints)
+        if set(map(type, values)) != {self.usual}:
+            return None
+        spell = self.varints.__getitem__
+        try:
+            if len(values) <= _BLOCK:
+                return b"".join(map(spell, values))
+            blocks = (values[at : at + _BLOCK] for at in range(0, len(values), _BLOCK))
+            return b"".join(b"".join(map(spell, block)) for block in blocks)
+        except EncodeError:
+            return None
 
     def decode_packed(self, block: bytes) -> list[Any]:
         if block.isascii():
-            return list(block if self.is_plain else map(self.small.__getitem__, block))
+            return list(block if self.is_plain else map(self.values.__getitem__, block))
         values = wire.decode_varints(block)
         if self.is_plain and max(values) <= self.high:
             return values
-        return list(map(self.decode, values))
+        return list(map(self.values.__getitem__, values))
 
     @cached_property
-    def small(self) -> dict[int, Any]:
-        """The value of each one-byte varint."""
-        return {raw: self.decode(raw) for raw in range(128)}
+    def values(self) -> dict[int, Any]:
+        """`decode` as a table."""
+        return _ShortVarints(self.decode)
+
+    @cached_property
+    def varints(self) -> dict[int, bytes]:
+        """`encode` as a table, for values of the usual type."""
+        return _ShortVarints(self.encode)
 
 
 class Zigzag(Integer):
@@ -128,16 +154,6 @@ class Zigzag(Integer):
 
     def decode(self, raw: Any) -> Any:
         return wire.decode_zigzag(raw & self.mask)
-
-    # Lists of deltas are common, and a call for each number would double their time.
-
-    @staticmethod
-    def _pack(numbers: Sequence[int]) -> bytes:
-        return wire.encode_varints([n << 1 ^ n >> 63 for n in numbers])
-
-    def decode_packed(self, block: bytes) -> list[Any]:
-        mask = self.mask
-        return [(n & mask) >> 1 ^ -(n & 1) for n in wire.decode_varints(block)]
 
 
 class Bool(Integer):
