@@ -162,3 +162,10 @@ def work(number):
 print(all(ThreadPoolExecutor(16).map(work, range(16))), gc.isenabled())
 """
     assert output(code, SOURCE.parent, DATA / "tiny/saved_model.pb").split() == ["True", "True"]
+
+
+def test_the_core_has_one_door():
+    for path in SOURCE.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and "_core" not in path.parts:
+                assert not (node.module or "").startswith("_core."), path

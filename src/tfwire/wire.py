@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from typing import NamedTuple, TypeAlias
 
     Buffer: TypeAlias = bytes | bytearray | memoryview | mmap
+    # By where a group's fields start: where its end tag starts and ends, or its error.
+    Groups: TypeAlias = dict[int, tuple[int, int] | DecodeError]
 
     class WireField(NamedTuple):
         number: int
@@ -62,6 +64,7 @@ MAX_SIZE = 2**31 - 1
 
 _MINUS_ONE = b"\xff" * 9 + b"\1"  # The longest varint, and a common one: an axis of unknown size.
 _UINT64 = 2**64 - 1
+_SHORT_GROUP = 16  # Bytes. It is quicker to scan such a group again than to remember it.
 
 # Each 14 bits as the end of a varint, and as two bytes that more follow. Both tables are filled as
 # they are used, because filling them at once would add a tenth to the time that tfwire takes to
@@ -207,8 +210,14 @@ def check_size(size: int, max_size: int, what: str = "the input") -> None:
         raise DecodeError(f"is over the size limit of {max_size} bytes", offset=0, subject=what)
 
 
-def decode_field(data: Buffer, offset: int, end: int, max_depth: int = MAX_DEPTH) -> WireField:
-    """The whole field whose tag is at `offset`. A group is checked to its end tag."""
+def decode_field(
+    data: Buffer, offset: int, end: int, max_depth: int = MAX_DEPTH, groups: Groups | None = None
+) -> WireField:
+    """The whole field whose tag is at `offset`. A group is checked to its end tag.
+
+    A caller that goes on into groups passes the same dict as `groups` each time. What is learnt of
+    the inner ones is kept there, so that they are not scanned again at every level.
+    """
     number, wire_type, start = decode_tag(data, offset, end)
     value = None
     try:
@@ -217,7 +226,7 @@ def decode_field(data: Buffer, offset: int, end: int, max_depth: int = MAX_DEPTH
         elif wire_type == VARINT:
             value, stop = decode_varint(data, start, end)
         elif wire_type == START_GROUP:
-            stop, after = _group_end(data, number, start, end, max_depth)
+            stop, after = _group_end(data, number, start, end, max_depth, groups)
             return WireField(number, wire_type, offset, start, stop, after, None)
         elif wire_type == END_GROUP:
             raise DecodeError("ends a group that is not open")
@@ -233,22 +242,39 @@ def decode_field(data: Buffer, offset: int, end: int, max_depth: int = MAX_DEPTH
     return WireField(number, wire_type, offset, start, stop, stop, value)
 
 
-def _group_end(data: Buffer, number: int, position: int, end: int, depth: int) -> tuple[int, int]:
+def _group_end(
+    data: Buffer, number: int, position: int, end: int, depth: int, groups: Groups | None
+) -> tuple[int, int]:
     """Where the end tag of the group open at `position` starts and ends."""
-    open_groups = [number]
-    while True:
-        if len(open_groups) > depth:
-            raise too_deep(position)
-        if position == end:
-            raise DecodeError("opens a group that never ends")
-        number, wire_type, after = decode_tag(data, position, end)
-        if wire_type == START_GROUP:
-            open_groups.append(number)
-        elif wire_type != END_GROUP or number != open_groups.pop():
-            after = decode_field(data, position, end).end
-        elif not open_groups:
-            return position, after
-        position = after
+    if groups and (known := groups.pop(position, None)):
+        if isinstance(known, DecodeError):
+            raise known
+        return known
+    open_groups = [(number, position)]
+    try:
+        while True:
+            if len(open_groups) > depth:
+                raise too_deep(position)
+            if position == end:
+                raise DecodeError("opens a group that never ends", code="cut")
+            if data[position] & 7 not in (START_GROUP, END_GROUP):
+                position = skip_field(data, position, end)
+                continue
+            number, wire_type, after = decode_tag(data, position, end)
+            if wire_type == START_GROUP:
+                open_groups.append((number, after))
+            elif number != open_groups[-1][0]:
+                decode_field(data, position, end)  # It raises.
+            elif len(open_groups) == 1:
+                return position, after
+            elif position - (start := open_groups.pop()[1]) > _SHORT_GROUP and groups is not None:
+                groups[start] = position, after
+            position = after
+    except DecodeError as error:
+        if groups is not None:
+            where = {"offset": error.offset, "subject": error.subject, "code": error.code}
+            groups.update((at, DecodeError(error.reason, **where)) for _, at in open_groups[1:])  # type: ignore[arg-type]
+        raise
 
 
 def skip_field(data: Buffer, offset: int, end: int, max_depth: int = MAX_DEPTH) -> int:

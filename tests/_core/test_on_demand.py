@@ -198,3 +198,39 @@ def test_a_models_memory():
     after_listing = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert after_decoding < 0.5 * len(data) and after_listing < 4 * len(data)
+
+
+@pytest.mark.parametrize(
+    "before", [lambda g: None, lambda g: g.node, lambda g: vars(g).update(node=[])]
+)
+def test_del_empties_a_list_whether_or_not_it_was_read(before):
+    graph = decode(GRAPH + b"\x48\x01", tf.GraphDef)
+    before(graph)
+    graph.unknown_fields = b""
+    del graph.node, graph.node, graph.unknown_fields
+    assert graph.node == [] and graph.unknown_fields == b"" and graph.versions
+    with pytest.raises(AttributeError):
+        del graph.nodes
+
+
+@pytest.mark.parametrize("nodes", [1, 20])
+def test_an_edit_to_a_tensor_that_was_found_sticks(nodes):
+    const = tf.NodeDef(
+        name="c", op="Const", attr={"value": tf.AttrValue(tensor=tfwire.tensor.make(1))}
+    )
+    graph = decode(encode(tf.GraphDef(node=[const] * nodes)), tf.GraphDef)
+    for each in tfwire.tensor.find(graph):
+        each.tensor.version_number = 7
+    again = decode(encode(graph), tf.GraphDef)
+    assert [node.attr["value"].tensor.version_number for node in again.node] == [7] * nodes
+
+
+def test_only_graphs_packed_numbers_and_huge_inputs_wait():
+    names = tf.NodeDef.ExperimentalDebugInfo(original_node_names=["n" * 1000] * 20)
+    assert not is_unread(decode(encode(names), type(names)), "original_node_names")
+    names.original_node_names *= 1000
+    huge = decode(encode(names), type(names))
+    assert is_unread(huge, "original_node_names") and huge == names
+    for size in (100, 2000):
+        t = decode(encode(tf.TensorProto(int_val=[1] * size)), tf.TensorProto)
+        assert is_unread(t, "int_val") == (size == 2000) and t.int_val == [1] * size

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 
     from .._core import Message
 
-# Messages take several times the memory of their text. In text of this length, long lists are
-# therefore kept as bytes, and wait as they may after `decode`.
+# Messages take several times the memory of their text. In text of this length, long lists and maps
+# are therefore kept as bytes, and wait as they may after `decode`.
 _LARGE_TEXT = 1 << 20
 
 

@@ -43,7 +43,9 @@ BLOCK = (
 )  # Of a long value or list. It is a multiple of 3, which base64 needs no padding for.
 
 # How a printer's loop takes a field's value of the usual type. Any other goes the long way.
-STRING, NUMBER, SPELT, MESSAGE, MANY = range(5)
+STRING, INTEGER, MESSAGE, NAMED, MANY, SCALARS, SPELT = range(7)
+FEW = 8  # A list of up to this many scalars is printed in the loop too.
+SMALL = 2**30 - 1  # Every integer kind holds this, and CPython compares up to it quickly.
 
 _MOST_WAITING = 1 << 16  # Characters, in long parts.
 _MOST_REMEMBERED = 4 << 20
@@ -112,12 +114,19 @@ def are_plain(values: list[Any], usual: Any, least: Any, most: Any) -> bool:
 
 def shortcut(field: Field) -> tuple[int, Any]:
     """The op for `field`, and the usual type of its value."""
+    kind = field.kind
     if not field.singular:
-        return MANY, type(field.default())
+        return MANY if field.inner else SCALARS, type(field.default())
     if field.message:
         return MESSAGE, field.message
-    is_text, is_number = isinstance(field.kind, String), plain_numbers(field)[0]
-    return STRING if is_text else NUMBER if is_number else SPELT, field.kind.usual
+    if isinstance(kind, Integer):
+        return INTEGER if kind.usual is int else NAMED, kind.usual
+    return STRING if isinstance(kind, String) else SPELT, kind.usual
+
+
+def names_of(field: Field, spell: Speller) -> dict[Any, str | None]:
+    """The text of each value of a bool or an enum."""
+    return {n: spell(field.kind.checked(n)) for n in getattr(field.kind, "members", (False, True))}
 
 
 def checked(field: Field, value: Any) -> Any:

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from .._core import Message
+    from ..wire import Groups
     from .reader import Capture
 
 __all__ = ["DumpLine", "MessageDump", "dump", "dump_capture"]
@@ -102,7 +103,25 @@ class MessageDump(NamedTuple):
 def dump(data: bytes, message_type: type[Message] | None = None) -> Iterator[DumpLine]:
     """A line for each field of one bare message. Damage is marked, and never raised."""
     data = bytes(data) if isinstance(data, (bytearray, memoryview)) else data
-    return _Dumper(data).fields(describe(message_type) if message_type else None, 0, len(data), 0)
+    return _flattened(
+        _Dumper(data).fields(describe(message_type) if message_type else None, 0, len(data), 0)
+    )
+
+
+def _flattened(outermost: Iterator[Any]) -> Iterator[DumpLine]:
+    """The lines of iterators that yield lines and more iterators.
+
+    With `yield from`, each line would pass through every level above it.
+    """
+    stack = [outermost]
+    while stack:
+        for each in stack[-1]:
+            if type(each) is not DumpLine:
+                stack.append(each)
+                break
+            yield each
+        else:
+            stack.pop()
 
 
 def dump_capture(capture: Capture, *, raw: bool = False) -> Iterator[MessageDump]:
@@ -118,6 +137,7 @@ def dump_capture(capture: Capture, *, raw: bool = False) -> Iterator[MessageDump
 class _Dumper:
     def __init__(self, data: bytes) -> None:
         self.data = data
+        self.groups: Groups = {}
 
     def line(
         self, start: int, end: int, depth: int, number: int | None, name: str, value: str
@@ -125,10 +145,10 @@ class _Dumper:
         raw = self.data[start : min(end, start + WIDTH)]
         return DumpLine(start, end - start, raw, depth, number, name, value)
 
-    def fields(self, schema: Descriptor | None, p: int, end: int, depth: int) -> Iterator[DumpLine]:
+    def fields(self, schema: Descriptor | None, p: int, end: int, depth: int) -> Iterator[Any]:
         while p < end:
             try:
-                found = decode_field(self.data, p, end, MAX_DEPTH - depth)
+                found = decode_field(self.data, p, end, MAX_DEPTH - depth, self.groups)
             except DecodeError as error:
                 yield from self.damaged(schema, p, end, depth, error)
                 return
@@ -146,7 +166,7 @@ class _Dumper:
                 if line.damage:
                     yield from self.unread(found.start, found.stop, depth + 1)
                 else:
-                    yield from self.fields(inner, found.start, found.stop, depth + 1)
+                    yield self.fields(inner, found.start, found.stop, depth + 1)
                 if is_group:
                     yield self.line(found.stop, found.end, depth, found.number, "", "end of group")
             else:
@@ -216,7 +236,7 @@ class _Dumper:
 
     def damaged(
         self, schema: Descriptor | None, p: int, end: int, depth: int, error: DecodeError
-    ) -> Iterator[DumpLine]:
+    ) -> Iterator[Any]:
         """The field at `p` cannot be read. If it is a message that is cut off, go on inside it."""
         try:
             number, wire_type, start, _ = decode_opening(self.data, p, end)
@@ -233,7 +253,7 @@ class _Dumper:
             wire_type == LEN and not field and self.opens_as_message(start, end)
         )
         if depth < MAX_DEPTH and (inner or nested):
-            yield from self.fields(inner, start, end, depth + 1)
+            yield self.fields(inner, start, end, depth + 1)
         else:
             yield from self.unread(start, end, depth + 1)
 

@@ -11,6 +11,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from .._core import (
     BOOL,
@@ -27,7 +28,16 @@ from .._core import (
 )
 from ..errors import DecodeError
 from ..tf.catalogue import SENSE, Sense
-from ..wire import LEN, VARINT, WireField, decode_field, decode_opening, skip_field
+from ..wire import (
+    LEN,
+    START_GROUP,
+    VARINT,
+    WireField,
+    decode_field,
+    decode_opening,
+    decode_tag,
+    skip_field,
+)
 
 _CONTRADICTION = 8  # No writer of this type makes it: a wrong wire type, a bool of 2.
 _SENSELESS = 6  # A writer could, but TensorFlow would not: an address with no port.
@@ -95,6 +105,9 @@ class Fit:
                 or (depth and self._weighed > _FIELDS_WEIGHED)
             ):
                 return True
+            if _is_long_group(data, p, end):
+                self._long_group(of, p, depth)
+                return True
             try:
                 if times.get(data[p], 0) >= _ELEMENTS_WEIGHED and data[p] < 128:
                     if self.against > self.evidence:
@@ -128,6 +141,18 @@ class Fit:
             if expected.required and not cut and of.by_name[name].number << 3 | LEN not in times:
                 self.senseless += _SENSELESS * self._worth(of, name, "missing")
         return True
+
+    def _long_group(self, of: Descriptor, p: int, depth: int) -> None:
+        """Weigh the start of a group. Its end is too far off to look for under every type."""
+        number, wire_type, start = decode_tag(self._data, p)
+        field, stop = of.by_number.get(number), p + _BYTES_LOOKED_AT
+        if field and field.group:
+            self._field(
+                field, {}, WireField(number, wire_type, p, start, stop, stop, None), depth, True
+            )
+        else:
+            self._unknown_bytes += _BYTES_LOOKED_AT
+            self.against += _UNKNOWN_FIELD
 
     def _cut_field(
         self, of: Descriptor, sense: dict[str, Sense], p: int, end: int, depth: int
@@ -191,6 +216,20 @@ class Fit:
             self.evidence += sense.bits * self._worth(field, "telling")
 
 
+def _is_long_group(data: bytes, p: int, end: int) -> bool:
+    """Whether the field at `p` is a group that is sound as far as is looked, and goes on."""
+    if data[p] & 7 != START_GROUP or end - p <= _BYTES_LOOKED_AT:
+        return False
+    try:
+        decode_field(data, p, p + _BYTES_LOOKED_AT)
+    except DecodeError as error:
+        # Random bytes soon declare a length that is past the end of all.
+        with suppress(DecodeError):
+            at = error.offset or p
+            return error.code == "cut" and (at == p or skip_field(data, at, end) > at)
+    return False
+
+
 def _weigh_value(kind: Kind, found: WireField, raw: bytes, cut: bool) -> float | None:
     """The evidence in anything but a string or a message, or None if `kind` cannot hold it."""
     if kind.wire_type == LEN:
@@ -235,7 +274,7 @@ def is_well_formed(data: bytes, p: int = 0, *, sampled: bool = True) -> bool:
     end = len(data)
     try:
         for _ in range(_FIELDS_STEPPED_OVER if sampled else end):
-            if p == end or (sampled and p > _BYTES_STEPPED_OVER):
+            if p == end or (sampled and (p > _BYTES_STEPPED_OVER or _is_long_group(data, p, end))):
                 break
             p = skip_field(data, p, end)
     except DecodeError:

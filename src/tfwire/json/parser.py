@@ -24,7 +24,7 @@ from .._formats.reading import TOO_DEEP
 from ..errors import TOO_DEEP_FOR_STACK, DecodeError, quote
 from .keys import TYPE_KEY, UNKNOWN_KEY
 from .scalars import converter, to_bytes
-from .syntax import OBJECTS, Large, LargeArray, mismatch
+from .syntax import OBJECTS, Large, LargeArray, LargeObject, mismatch
 from .well_known import form_of
 
 TYPE_CHECKING = False
@@ -45,6 +45,7 @@ class _Slot(Slot):
         super().__init__(field, bit)
         self.convert: Any = None if self.nests else converter(field.kind)
         self.convert_one = self.convert if field.singular else None
+        self.when_short = tuple if self.is_map else list
         self.as_it_is = str if field.singular and isinstance(field.kind, String) else None
 
     def spellings(self) -> list[str]:
@@ -127,14 +128,14 @@ class _Parser:
                     held[name] = convert(value)
                 elif slot.singular:
                     held[name] = self.message(value, slot.inner or slot.look_inside(), depth - 1)
-                elif slot.is_map:
-                    held[name] = self.entries(value, slot, depth)
-                elif type(value) is list:
-                    held[name] = self.elements(value, slot, depth, 0)
-                else:
+                elif type(value) is not slot.when_short:
                     others = others or set()
                     others.add(name)
-                    self.long_list(held, value, slot, depth)
+                    self.long_field(held, value, slot, depth)
+                elif slot.is_map:
+                    held[name] = self.entries(value, slot, depth, {}, ())
+                else:
+                    held[name] = self.elements(value, slot, depth, 0)
                 chosen |= slot.bit
             except DecodeError as error:
                 if not self.ignores(error):
@@ -166,32 +167,33 @@ class _Parser:
                     raise
         return into
 
-    def long_list(self, held: dict[str, Any], values: Any, slot: _Slot, depth: int) -> None:
-        if type(values) is not LargeArray:
-            raise mismatch("a list", values)
+    def long_field(self, held: dict[str, Any], values: Any, slot: _Slot, depth: int) -> None:
+        """A list or a map whose text is parsed as it is gone through."""
+        if type(values) is not (LargeObject if slot.is_map else LargeArray):
+            raise mismatch("an object" if slot.is_map else "a list", values)
         hoard = Hoard(slot.field) if self.is_hoarding and slot.may_hoard else None
-        into = held[slot.name] = []
+        into = held[slot.name] = slot.field.default()
         for block in values.blocks():
-            into += self.elements(block, slot, depth, hoard.count if hoard else len(into))
+            if slot.is_map:
+                self.entries(block, slot, depth, into, hoard.keys if hoard else ())
+            else:
+                into += self.elements(block, slot, depth, hoard.count if hoard else len(into))
             if hoard:
                 hoard.add(into)
-                into.clear()
         if hoard:
             hoard.close(held)
 
-    def entries(self, pairs: Any, slot: _Slot, depth: int) -> dict[Any, Any]:
-        if type(pairs) not in OBJECTS:
-            raise mismatch("an object", pairs)
+    def entries(self, pairs: Any, slot: _Slot, depth: int, into: Any, hoarded: Any) -> Any:
+        """`into`, with more of a map's entries. `hoarded` holds the keys that have left it."""
         keys, values = (slot.inner or slot.look_inside()).slots
         to_key, convert, is_bool = keys.convert, values.convert, keys.kind is BOOL
         inner: Any = None if convert else values.inner or values.look_inside()
-        into = {}
         for name, value in pairs:
             if depth < 1:  # An entry is a level, as it is on the wire.
                 raise DecodeError(TOO_DEEP)
             try:
                 key = to_key(_BOOL_KEYS.get(name, name) if is_bool else name)
-                if key in into:
+                if key in into or key in hoarded:
                     raise DecodeError("given twice")
                 into[key] = convert(value) if convert else self.message(value, inner, depth - 2)
             except DecodeError as error:

@@ -32,16 +32,21 @@ from .._formats.floats import is_odd_nan, spell_single
 from .._formats.packed import halves, is_any, unpack
 from .._formats.printing import (
     BLOCK,
+    FEW,
+    INTEGER,
     LONGEST_VALUE,
     MANY,
     MESSAGE,
     MOST_ELEMENTS,
     MOST_PARTS,
-    NUMBER,
+    NAMED,
+    SCALARS,
+    SMALL,
     STRING,
     BasePrinter,
     are_plain,
     checked,
+    names_of,
     plain_numbers,
     shortcut,
     speller,
@@ -86,6 +91,7 @@ class _Row:
         "least",
         "many",
         "most",
+        "names",
         "number",
         "quote",
         "show",
@@ -106,6 +112,8 @@ class _Row:
         else:
             self.many, self.show = Printer.scalars, _formatter(field.kind)
             self.spell = speller(field, self.show)
+            if field.kind is BOOL or field.enum:
+                self.names = names_of(field, self.spell)
 
 
 class _Table:
@@ -173,37 +181,43 @@ class Printer(BasePrinter):
             table.special(self, m, table, rows, pad, depth)
             return
         deeper, beyond_json = pad + self.step, b""
+        # What comes before the next field's name.
+        before, comma = opening + deeper, "," + deeper
         for key, op, usual, label, row in rows:
             value: Any = held.get(key)
             if type(value) is not usual:
                 if row is None:
                     beyond_json += checked_unknown(value)
                     continue
-                if not self.field(row, held, key, f"{opening}{deeper}{label}", deeper, depth):
+                if not self.field(row, held, key, before + label, deeper, depth):
                     continue
             elif op == STRING and value and len(value) <= LONGEST_VALUE and value.isascii():
-                parts.append(f"{opening}{deeper}{label}{_string(value)}")
-            elif op == NUMBER and value and row.least <= value <= row.most:
-                parts.append(f"{opening}{deeper}{label}{row.quote}{value!r}{row.quote}")
+                parts.append(f"{before}{label}{_string(value)}")
+            elif op == INTEGER and value > 0 and (value < SMALL or value <= row.most):
+                parts.append(
+                    f'{before}{label}"{value}"' if row.quote else f"{before}{label}{value}"
+                )
             elif op == MESSAGE:
-                self.message(value, row.inner, deeper, depth + 1, f"{opening}{deeper}{label}{{")
-            elif op == MANY:
+                self.message(value, row.inner, deeper, depth + 1, f"{before}{label}{{")
+            elif MANY <= op <= SCALARS:
                 if not value:
                     continue
-                parts.append(f"{opening}{deeper}{label}")
-                row.many(self, row, (value,), deeper, depth)
-            elif text := row.spell(value):
-                parts.append(f"{opening}{deeper}{label}{text}")
-            elif text == "" or not self.field(
-                row, held, key, f"{opening}{deeper}{label}", deeper, depth
-            ):
+                if op == SCALARS and len(value) <= FEW and all(texts := [*map(row.spell, value)]):
+                    line = deeper + self.step
+                    parts.append(f"{before}{label}[{line}{(',' + line).join(texts)}{deeper}]")
+                else:
+                    parts.append(before + label)
+                    row.many(self, row, (value,), deeper, depth)
+            elif text := row.names[value] if op == NAMED else row.spell(value):
+                parts.append(f"{before}{label}{text}")
+            elif text == "" or not self.field(row, held, key, before + label, deeper, depth):
                 continue
-            opening = ","
+            before, opening = comma, ","
             if self.met_odd_nan:
                 self.met_odd_nan = False
                 beyond_json += _alone(row.field, held)
         if beyond_json and not self.drop_unknown:
-            parts.append(f'{opening}{deeper}"{UNKNOWN_KEY}"{self.colon}{_base64(beyond_json)}')
+            parts.append(f'{before}"{UNKNOWN_KEY}"{self.colon}{_base64(beyond_json)}')
             opening = ","
         parts.append((pad if opening == "," else opening) + "}")
 
@@ -275,7 +289,7 @@ class Printer(BasePrinter):
         for block in self.blocks(row.field, batches):
             is_cut = self.shorten and len(block) > LONGEST_VALUE
             block = block[:MOST_ELEMENTS] if is_cut else block
-            if len(block) > 4 and are_plain(block, row.number, row.least, row.most):
+            if len(block) > FEW and are_plain(block, row.number, row.least, row.most):
                 mark = row.quote
                 self.add_long(
                     f"{opening}{mark}{f'{mark}{comma}{mark}'.join(map(repr, block))}{mark}"
@@ -341,7 +355,7 @@ class Printer(BasePrinter):
         held = m.__dict__
         for key, op, usual, _, row in rows:
             value = held.get(key)
-            if op != NUMBER or type(value) is not usual or not row.least <= value <= row.most:
+            if op != INTEGER or type(value) is not usual or not row.least <= value <= row.most:
                 m = decode_part(encode_part(m), table.cls)  # So that each value has its usual type.
                 break
         if not self.has_unknown(m) and (text := table.form.show(m)) is not None:

@@ -86,6 +86,17 @@ class Large:
                 pass
         return self._end
 
+    def blocks(self) -> Iterator[list[Any]]:
+        """The elements or pairs, some kilobytes at a time: so few that they die young."""
+        block: list[Any] = []
+        far = self.start + _BLOCK
+        for value in self:
+            block.append(value)
+            if self.at > far or isinstance(value[1] if type(self) is LargeObject else value, Large):
+                yield block
+                block, far = [], self.at + _BLOCK
+        yield block
+
     def __iter__(self) -> Iterator[Any]:
         source, text = self.source, self.source.text
         is_object = text[self.start] == "{"
@@ -118,16 +129,7 @@ class LargeObject(Large):
 
 
 class LargeArray(Large):
-    def blocks(self) -> Iterator[list[Any]]:
-        """The elements, some kilobytes at a time: few enough to die before they are swept twice."""
-        block: list[Any] = []
-        far = self.start + _BLOCK
-        for value in self:
-            block.append(value)
-            if self.at > far or isinstance(value, Large):
-                yield block
-                block, far = [], self.at + _BLOCK
-        yield block
+    pass
 
 
 OBJECTS = (tuple, LargeObject)

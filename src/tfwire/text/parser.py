@@ -86,17 +86,16 @@ def parse(
 
 
 class _Extras:
-    """What few messages need: the fields given by number, and long lists that are kept as bytes."""
+    """What few messages need: fields given by number, and long fields that are kept as bytes."""
 
     def __init__(self) -> None:
         self.numbered: list[bytes] = []
         self.hoards: dict[Slot, Hoard] = {}
 
-    def hoard(self, slot: Slot, values: list[Any]) -> None:
+    def hoard(self, slot: Slot, values: Any) -> None:
         if slot not in self.hoards:
             self.hoards[slot] = Hoard(slot.field)
         self.hoards[slot].add(values)
-        values.clear()
 
 
 class _Parser(Tokens):
@@ -158,8 +157,8 @@ class _Parser(Tokens):
                     continue
                 if slot.is_map:
                     held[slot.name][value[0]] = value[1]
-                    continue
-                held[slot.name].append(value)
+                else:
+                    held[slot.name].append(value)
                 if slot.takes_many and len(held[slot.name]) > _FEW:
                     p = self.number_lines(slot, held[slot.name], p)
             if p - hoarded > self.hoard_every and slot.may_hoard:

@@ -22,16 +22,21 @@ from .._formats.floats import spell_single
 from .._formats.packed import halves, is_any, unpack
 from .._formats.printing import (
     BLOCK,
+    FEW,
+    INTEGER,
     LONGEST_VALUE,
     MANY,
     MESSAGE,
     MOST_ELEMENTS,
     MOST_PARTS,
-    NUMBER,
+    NAMED,
+    SCALARS,
+    SMALL,
     STRING,
     BasePrinter,
     are_plain,
     checked,
+    names_of,
     plain_numbers,
     shortcut,
     speller,
@@ -73,6 +78,7 @@ class _Row:
         "least",
         "many",
         "most",
+        "names",
         "number",
         "show",
         "spell",
@@ -93,6 +99,8 @@ class _Row:
             self.many, self.show = Printer.scalars, formatter(kind)
             finite = spell_single if kind.name == "float" else repr
             self.spell = speller(field, finite if isinstance(kind, Float) else self.show)
+            if kind is BOOL or field.enum:
+                self.names = names_of(field, self.spell)
 
 
 class _Table:
@@ -140,16 +148,22 @@ class Printer(BasePrinter):
                     parts.append(f'{pad}{label}"{value}"\n')
                 else:
                     self.scalar(row, value, pad)
-            elif op == NUMBER and value and row.least <= value <= row.most:
-                parts.append(f"{pad}{label}{value!r}\n")
+            elif op == INTEGER and value > 0 and (value < SMALL or value <= row.most):
+                parts.append(f"{pad}{label}{value}\n")
             elif op == MESSAGE:
                 parts.append(pad + label)
                 self.message(value, row.inner, pad + "  ", depth + 1)
                 parts.append(pad + "}\n")
-            elif op == MANY:
-                if value:
+            elif MANY <= op <= SCALARS:
+                if op == SCALARS and len(value) <= FEW:
+                    for each in value:
+                        if text := row.spell(each):
+                            parts.append(f"{pad}{label}{text}\n")
+                        else:
+                            self.scalar(row, each, pad)
+                else:
                     row.many(self, row, (value,), pad, depth)
-            elif text := row.spell(value):
+            elif text := row.names[value] if op == NAMED else row.spell(value):
                 parts.append(f"{pad}{label}{text}\n")
             elif text is None:
                 self.scalar(row, value, pad)
@@ -231,7 +245,7 @@ class Printer(BasePrinter):
                 shown = block[: max(0, MOST_ELEMENTS - count)] if is_long else block
                 count += len(block)
                 left_out = count - MOST_ELEMENTS if is_long else 0
-            is_plain = len(shown) > 4 and are_plain(shown, row.number, row.least, row.most)
+            is_plain = len(shown) > FEW and are_plain(shown, row.number, row.least, row.most)
             texts = list(map(repr if is_plain else row.spell, shown))
             if not is_plain and None in texts:
                 for value in shown:

@@ -12,32 +12,47 @@ from ..wire import (
     START_GROUP,
     VARINT,
     WireField,
+    decode_field,
     encode_tag,
     encode_varint,
     scan,
 )
 from .literals import quote_bytes
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..wire import Groups
+
 
 def unknown_lines(raw: bytes, pad: str) -> Iterator[str]:
     """`{ }` is a delimited field, `< >` a group, and `0:` holds bytes verbatim."""
-    has_room = len(pad) // 2 < MAX_DEPTH
-    for field in scan(raw, max_depth=len(raw)):
-        number, payload = field.number, raw[field.start : field.stop]
-        if not _is_shortest(field, raw) or (field.wire_type == START_GROUP and not has_room):
+    groups: Groups = {}
+    # For each open field: where its fields stop, where it ends, and its closer.
+    outer: list[tuple[int, int, str]] = []
+    p = 0
+    while p < len(raw) or outer:
+        if outer and p == outer[-1][0]:
+            _, p, closer = outer.pop()
+            pad = pad[2:]
+            yield f"{pad}{closer}\n"
+            continue
+        field = decode_field(raw, p, len(raw), len(raw), groups)
+        number, p, has_room = field.number, field.end, len(pad) // 2 < MAX_DEPTH
+        is_group = field.wire_type == START_GROUP
+        if not _is_shortest(field, raw) or (is_group and not has_room):
             yield f"{pad}0: {quote_bytes(raw[field.offset : field.end])}\n"
         elif field.wire_type == VARINT:
             yield f"{pad}{number}: {field.value}\n"
         elif field.value is not None:
             digits = 8 if field.wire_type == I32 else 16
             yield f"{pad}{number}: 0x{field.value:0{digits}x}\n"
-        elif field.wire_type == START_GROUP or (has_room and _looks_nested(payload)):
-            opener, closer = "{}" if field.wire_type == LEN else "<>"
+        elif is_group or (has_room and _looks_nested(raw[field.start : field.stop])):
+            opener, closer = "<>" if is_group else "{}"
             yield f"{pad}{number} {opener}\n"
-            yield from unknown_lines(payload, pad + "  ")
-            yield f"{pad}{closer}\n"
+            outer.append((field.stop, field.end, closer))
+            p, pad = field.start, pad + "  "
         else:
-            yield f"{pad}{number}: {quote_bytes(payload)}\n"
+            yield f"{pad}{number}: {quote_bytes(raw[field.start : field.stop])}\n"
 
 
 def _is_shortest(field: WireField, raw: bytes) -> bool:

@@ -79,7 +79,7 @@ class _Reader:
                     keep_unknown(held, b[start : found.end])
                 p = found.end
         if plan.closer:
-            raise DecodeError("opens a group that never ends")
+            raise DecodeError("opens a group that never ends", code="cut")
         return p
 
     def field(

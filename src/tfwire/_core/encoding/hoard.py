@@ -1,8 +1,9 @@
-"""Keeping a long list as bytes as it is made, so that a parser need not hold its objects."""
+"""Keeping a long list or map as bytes, so that a parser need not hold its objects."""
 
 from __future__ import annotations
 
 from ...wire import LEN, encode_tag, encode_varint
+from ..decoding.loop import container
 from ..schema.descriptor import Field, describe
 from ..schema.required import has_required
 from .writers import PARTIAL, field_writer
@@ -13,10 +14,11 @@ if TYPE_CHECKING:
 
 
 class Hoard:
-    """The valid elements of one list so far. There are `count` of them."""
+    """The valid elements of one list or map so far. There are `count` of them."""
 
     def __init__(self, field: Field) -> None:
         self.field, self.count = field, 0
+        self.keys: set[Any] = set()
         self._pieces: list[bytes] = []
         self._write = field_writer(field, PARTIAL)
 
@@ -24,19 +26,22 @@ class Hoard:
     def takes(field: Field) -> bool:
         """Whether `field` can be left waiting, as `close` leaves it."""
         may_lack = field.message and has_required(describe(field.message))
-        return field.repeated and not (field.group or may_lack)
+        return not (field.singular or field.group or may_lack)
 
-    def add(self, values: list[Any]) -> None:
+    def add(self, values: Any) -> None:
+        """Take over what a list or a dict holds, and leave it empty."""
         field, kind = self.field, self.field.kind
         self.count += len(values)
+        self.keys.update(values if field.key else ())
         if not field.packed:
             self._pieces.append(bytes(self._write(values, 0)))
         elif values:
             self._pieces.append(kind.encode_packed(values) or b"".join(map(kind.encode, values)))
+        values.clear()
 
     def close(self, held: dict[str, Any]) -> None:
-        """Add what a message's `__dict__` has of the list, and leave the whole waiting there."""
-        self.add(held.pop(self.field.attribute, []))
+        """Add what a message's `__dict__` has of the field, and leave the whole waiting there."""
+        self.add(held.pop(self.field.attribute, self.field.default()))
         if self.field.packed:
             size = sum(map(len, self._pieces))
             self._pieces.insert(0, encode_tag(self.field.number, LEN) + encode_varint(size))
@@ -44,3 +49,5 @@ class Hoard:
             whole = b"".join(self._pieces)
             held[self.field.unread] = whole, 0, len(whole)
         self._pieces.clear()
+        if self.field.key and len(self.keys) < self.count:  # Only the last of a key may be kept.
+            container(held, self.field)
