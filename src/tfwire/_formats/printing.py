@@ -6,12 +6,8 @@ only has to notice that a value is wrong. The encoder is then asked for the reas
 
 from __future__ import annotations
 
-import sys
-from math import isfinite
-
 from .._core import (
     BYTES,
-    DOUBLE,
     Enum,
     Field,
     Float,
@@ -95,21 +91,6 @@ def speller(field: Field, show: Callable[[Any], str]) -> Speller:
         least, most = (1e-44, 3.4e38) if kind.size == 4 else (0.0, float("inf"))
         return spell_float
     return spell_bytes if kind is BYTES else spell_string
-
-
-def plain_numbers(field: Field) -> tuple[Any, Any, Any]:
-    """`(type, least, most)` of the values that `repr` spells, if `field` has such numbers."""
-    kind = field.kind
-    if isinstance(kind, Integer) and kind.usual is int:
-        return int, kind.low, kind.high
-    return (float, -sys.float_info.max, sys.float_info.max) if kind is DOUBLE else (None, 0, 0)
-
-
-def are_plain(values: list[Any], usual: Any, least: Any, most: Any) -> bool:
-    """Whether all of `values` are `plain_numbers`."""
-    if set(map(type, values)) != {usual}:
-        return False
-    return isfinite(sum(values)) if usual is float else least <= min(values) and max(values) <= most
 
 
 def shortcut(field: Field) -> tuple[int, Any]:

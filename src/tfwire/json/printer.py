@@ -44,10 +44,8 @@ from .._formats.printing import (
     SMALL,
     STRING,
     BasePrinter,
-    are_plain,
     checked,
     names_of,
-    plain_numbers,
     shortcut,
     speller,
 )
@@ -88,20 +86,18 @@ class _Row:
         "field",
         "halves",
         "inner",
-        "least",
+        "is_quoted",
         "many",
         "most",
         "names",
-        "number",
-        "quote",
         "show",
         "spell",
     )
 
     def __init__(self, field: Field, colon: str) -> None:
         self.field = field
-        self.number, self.least, self.most = plain_numbers(field)
-        self.quote = '"' * (self.number is int and self.most >= 2**32)
+        self.most = getattr(field.kind, "high", 0)
+        self.is_quoted = self.most >= 2**32
         self.inner: Any = _table(field.message.__descriptor__, colon) if field.message else None
         self.spell: Any = None
         if field.key:
@@ -195,7 +191,7 @@ class Printer(BasePrinter):
                 parts.append(f"{before}{label}{_string(value)}")
             elif op == INTEGER and value > 0 and (value < SMALL or value <= row.most):
                 parts.append(
-                    f'{before}{label}"{value}"' if row.quote else f"{before}{label}{value}"
+                    f'{before}{label}"{value}"' if row.is_quoted else f"{before}{label}{value}"
                 )
             elif op == MESSAGE:
                 self.message(value, row.inner, deeper, depth + 1, f"{before}{label}{{")
@@ -289,12 +285,7 @@ class Printer(BasePrinter):
         for block in self.blocks(row.field, batches):
             is_cut = self.shorten and len(block) > LONGEST_VALUE
             block = block[:MOST_ELEMENTS] if is_cut else block
-            if len(block) > FEW and are_plain(block, row.number, row.least, row.most):
-                mark = row.quote
-                self.add_long(
-                    f"{opening}{mark}{f'{mark}{comma}{mark}'.join(map(repr, block))}{mark}"
-                )
-            elif None not in (texts := list(map(row.spell, block))):
+            if None not in (texts := list(map(row.spell, block))):
                 self.add_long(opening + comma.join(texts))
             else:
                 for value in block:
@@ -355,7 +346,7 @@ class Printer(BasePrinter):
         held = m.__dict__
         for key, op, usual, _, row in rows:
             value = held.get(key)
-            if op != INTEGER or type(value) is not usual or not row.least <= value <= row.most:
+            if op != INTEGER or type(value) is not usual or not -row.most <= value <= row.most:
                 m = decode_part(encode_part(m), table.cls)  # So that each value has its usual type.
                 break
         if not self.has_unknown(m) and (text := table.form.show(m)) is not None:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 import re
+from itertools import chain
 
 from .._formats.reading import TOO_DEEP
 from ..errors import DecodeError, error_in_text, quote
@@ -78,7 +79,6 @@ class Large:
 
     def __init__(self, source: _Text, start: int) -> None:
         self.source, self.start, self._end = source, start, -1
-        self.at = start  # How far it has been gone through.
 
     def end(self) -> int:
         if self._end < 0:
@@ -86,26 +86,23 @@ class Large:
                 pass
         return self._end
 
+    def __iter__(self) -> Iterator[Any]:
+        return chain.from_iterable(self.blocks())
+
     def blocks(self) -> Iterator[list[Any]]:
         """The elements or pairs, some kilobytes at a time: so few that they die young."""
-        block: list[Any] = []
-        far = self.start + _BLOCK
-        for value in self:
-            block.append(value)
-            if self.at > far or isinstance(value[1] if type(self) is LargeObject else value, Large):
-                yield block
-                block, far = [], self.at + _BLOCK
-        yield block
-
-    def __iter__(self) -> Iterator[Any]:
         source, text = self.source, self.source.text
         is_object = text[self.start] == "{"
         closer, at = "}" if is_object else "]", _skip_space(text, self.start + 1)
         is_last = text[at : at + 1] == closer
+        block: list[Any] = []
+        far = at + _BLOCK
         while not is_last:
             while not is_object and (numbers := _NUMBERS(text, at)):
-                yield from numbers[0].encode().replace(b",", b" ").split()
-                at = self.at = numbers.end()
+                block += numbers[0].encode().replace(b",", b" ").split()
+                if (at := numbers.end()) > far:
+                    yield block
+                    block, far = [], at + _BLOCK
             if is_object:
                 if text[at : at + 1] != '"':
                     raise source.fault("expecting a name in double quotes", at)
@@ -114,13 +111,18 @@ class Large:
                     raise source.fault("expecting ':'", at)
                 at = _skip_space(text, at + 1)
             value, end = source.value(at)
-            self.at = max(at, end)
-            yield (key, value) if is_object else value
-            at = _skip_space(text, value.end() if end < 0 else end)
+            block.append((key, value) if is_object else value)
+            # A large value is handed over before its end is looked for, so that it is parsed once.
+            if not 0 <= end <= far:
+                yield block
+                end = value.end() if end < 0 else end
+                block, far = [], end + _BLOCK
+            at = _skip_space(text, end)
             if not (is_last := text[at : at + 1] == closer):
                 if text[at : at + 1] != ",":
                     raise source.fault("expecting ','", at)
                 at = _skip_space(text, at + 1)
+        yield block
         self._end = at + 1
 
 

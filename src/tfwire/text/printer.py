@@ -34,10 +34,8 @@ from .._formats.printing import (
     SMALL,
     STRING,
     BasePrinter,
-    are_plain,
     checked,
     names_of,
-    plain_numbers,
     shortcut,
     speller,
 )
@@ -75,11 +73,9 @@ class _Row:
         "halves",
         "inner",
         "label",
-        "least",
         "many",
         "most",
         "names",
-        "number",
         "show",
         "spell",
     )
@@ -88,7 +84,7 @@ class _Row:
         self.field, kind = field, field.kind
         self.inner: Any = _table(field.message.__descriptor__) if field.message else None
         self.label = field.text_name + (" {\n" if field.inner else ": ")
-        self.number, self.least, self.most = plain_numbers(field)
+        self.most = getattr(field.kind, "high", 0)
         self.spell: Any = None
         if field.key:
             self.many: Any = Printer.entries
@@ -245,9 +241,8 @@ class Printer(BasePrinter):
                 shown = block[: max(0, MOST_ELEMENTS - count)] if is_long else block
                 count += len(block)
                 left_out = count - MOST_ELEMENTS if is_long else 0
-            is_plain = len(shown) > FEW and are_plain(shown, row.number, row.least, row.most)
-            texts = list(map(repr if is_plain else row.spell, shown))
-            if not is_plain and None in texts:
+            texts = list(map(row.spell, shown))
+            if None in texts:
                 for value in shown:
                     self.scalar(row, value, pad)
             elif texts:

@@ -208,6 +208,8 @@ class Field:
             return len(value) > 0
         if self.has_presence:
             return value is not None
+        if type(value) is memoryview:  # It may be too large to copy.
+            return value.nbytes > 0
         raw = self.kind.encode(value)
         return bool(raw) if self.kind.wire_type == wire.LEN else any(raw)  # So -0.0 is written.
 

@@ -120,7 +120,11 @@ class Integer(Kind):
     def encode_packed(self, values: Sequence[Any]) -> bytes | None:
         if set(map(type, values)) != {self.usual}:
             return None
-        spell = self.varints.__getitem__
+        spell: Any = self.varints.__getitem__
+        if self.is_plain and not 0 <= values[-1] < 16384:  # Then few are likely to be in the table.
+            if min(values) < self.low or max(values) > self.high:
+                return None
+            spell = wire.encode_varint
         try:
             if len(values) <= _BLOCK:
                 return b"".join(map(spell, values))
