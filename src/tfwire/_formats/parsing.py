@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from array import array
 from functools import cached_property
-from math import isfinite
 
 from .._core import (
     Descriptor,
     Field,
-    Float,
     Hoard,
-    Integer,
     has_required,
     incomplete,
     schema_table,
@@ -39,7 +35,6 @@ class Slot:
         self.singular, self.is_map = field.singular, field.key is not None
         self.nests = self.is_map or field.kind.name == "message"
         self.bit = bit  # Its oneof's, or 0.
-        self.takes_many = field.repeated and (field.kind.is_plain or isinstance(field.kind, Float))
         self.inner: Any = None  # The table of what it holds, once `look_inside` has found it.
 
     def look_inside(self) -> Table:
@@ -50,20 +45,6 @@ class Slot:
     @cached_property
     def may_hoard(self) -> bool:
         return Hoard.takes(self.field)
-
-    def many(self, numerals: list[Any]) -> list[Any] | None:
-        """The values of some plain decimal numbers, or None if one needs a closer look."""
-        kind: Any = self.kind
-        try:
-            if isinstance(kind, Integer):
-                numbers = list(map(int, numerals))
-                is_odd = ("-0" if type(numerals[0]) is str else b"-0") in numerals
-                fits = kind.low <= min(numbers) and max(numbers) <= kind.high
-                return numbers if fits and not is_odd else None
-            floats = array(kind.code, map(float, numerals)).tolist()
-        except (ValueError, OverflowError):
-            return None
-        return floats if isfinite(sum(floats)) else None
 
 
 class Table:

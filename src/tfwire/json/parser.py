@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from itertools import islice
 
 from .._core import (
@@ -34,8 +33,6 @@ if TYPE_CHECKING:
     from .._core import Message, Registry
 
 _BOOL_KEYS = {"true": True, "false": False}
-_FEW = 8
-_QUOTED_INTEGERS = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,19})(?:,|\Z))+").fullmatch
 _NOT_GIVEN: Any = object()
 _new = object.__new__
 
@@ -149,11 +146,6 @@ class _Parser:
 
     def elements(self, values: Any, slot: _Slot, depth: int, before: int) -> list[Any]:
         """A list, or the part of one that has `before` elements in front of it."""
-        if slot.takes_many and len(values) > _FEW:
-            types = set(map(type, values))
-            is_plain = types == {bytes} or (types == {str} and _QUOTED_INTEGERS(",".join(values)))
-            if is_plain and (numbers := slot.many(values)):
-                return numbers
         into: list[Any] = []
         convert = slot.convert
         inner: Any = None if convert else slot.inner or slot.look_inside()

@@ -40,7 +40,7 @@ from ..wire import (
 )
 from .literals import NAN_BITS, is_type_url, parse_float, parse_integer, show_token
 from .tokens import Tokens
-from .usual import BOOLS, NUMBER_LINES, USUAL_FIELD, string_converter, word_converter
+from .usual import BOOLS, NUMBER_LINES, USUAL_FIELD, numbers, string_converter, word_converter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,6 +61,7 @@ class _Slot(Slot):
     def __init__(self, field: Field, bit: int) -> None:
         super().__init__(field, bit)
         self.from_word, self.from_string = word_converter(field), string_converter(field)
+        self.takes_many = field.repeated and (field.kind.is_plain or isinstance(field.kind, Float))
 
     def spellings(self) -> list[str]:
         field = self.field
@@ -186,12 +187,12 @@ class _Parser(Tokens):
 
     def number_lines(self, slot: Slot, into: list[Any], p: int) -> int:
         """Go on with a list for a block of lines, if they are as a printer writes them."""
-        if p >= self.not_plain and (lines := NUMBER_LINES(self.text, p)):
-            numbers = slot.many(lines[0].split()[1::2]) if lines[1] == slot.field.name else None
-            if numbers:
-                into += numbers
+        lines = NUMBER_LINES(self.text, p) if p >= self.not_plain else None
+        if lines and lines[1] == slot.field.name:
+            if block := numbers(slot.kind, lines[0].split()[1::2]):
+                into += block
                 return lines.end()
-            self.not_plain = lines.end() if lines[1] == slot.field.name else p
+            self.not_plain = lines.end()
         return p
 
     def finish(

@@ -6,6 +6,8 @@ A converter returns None at anything else, and the parser then reads the field t
 from __future__ import annotations
 
 import re
+from array import array
+from math import isfinite
 
 from .._core import BOOL, Enum, Field, Float, Integer, String
 from .._formats.floats import to_single
@@ -86,3 +88,16 @@ def string_converter(field: Field) -> Callable[[str], Any]:
             return None
 
     return _never if field.inner or kind.wire_type != LEN else convert
+
+
+def numbers(kind: Any, numerals: list[str]) -> list[Any] | None:
+    """The values of a block of `NUMBER_LINES`, or None if one needs a closer look."""
+    try:
+        if isinstance(kind, Integer):
+            values = list(map(int, numerals))
+            fits = kind.low <= min(values) and max(values) <= kind.high
+            return values if fits and "-0" not in numerals else None
+        floats = array(kind.code, map(float, numerals)).tolist()
+    except (ValueError, OverflowError):
+        return None
+    return floats if isfinite(sum(floats)) else None
