@@ -102,3 +102,28 @@ def test_a_local_class_that_has_been_used_goes_through_cloudpickle():
     m = Local(sizes=[1.5])
     assert decode(encode(m), Local) == m == pickle.loads(cloudpickle.dumps(m))
     assert decode(encode(m), Local).sizes == [1.5]
+
+
+def test_merging_what_would_wait_into_a_list_that_is_there():
+    graph = tf.GraphDef(node=[])
+    tfwire.merge(graph, b"\x0a\x03\x0a\x01a" * 60 + b"\x0a\x03\x92\x00\x00")
+    assert graph.node == [tf.NodeDef(name="a")] * 60 + [tf.NodeDef()]
+
+
+def test_a_graph_deeper_than_what_may_wait():
+    value = tf.AttrValue()
+    for _ in range(100):
+        value = tf.AttrValue(func=tf.NameAttrList(attr={"a": value}))
+    wire = encode(tf.GraphDef(node=[tf.NodeDef(attr={"a": value})]))
+    assert encode(decode(wire, tf.GraphDef, max_depth=400)) == wire
+
+
+@pytest.mark.parametrize("spelling", [tfwire.text, tfwire.json])
+def test_what_a_caller_may_give_the_formats(spelling):
+    class Job(tf.JobDef):
+        __slots__ = ("extra",)
+
+    known = tf.JobDef(unknown_fields=b"\x0a\x01x\x48\x01")
+    assert spelling.decode(spelling.encode(known), Job) == Job(name="x", unknown_fields=b"\x48\x01")
+    spread = tf.AttrValue(s=memoryview(b"abcd")[::2])
+    assert spelling.encode(spread) == spelling.encode(tf.AttrValue(s=b"ac"))

@@ -6,20 +6,26 @@ only has to notice that a value is wrong. The encoder is then asked for the reas
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from .._core import (
     BYTES,
+    UNKNOWN,
     Enum,
     Field,
     Float,
     Integer,
+    Shapes,
     String,
     batches,
     build_value,
     by_key,
     check_part,
+    decode_part,
+    encode_part,
     peek,
 )
-from ..errors import TOO_DEEP_FOR_STACK, EncodeError
+from ..errors import TOO_DEEP_FOR_STACK, DecodeError, EncodeError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -114,12 +120,8 @@ def checked(field: Field, value: Any) -> Any:
     """One scalar as it would read back, or None if it is not written. Raises EncodeError."""
     if value is None and field.has_presence and not field.owner.is_entry:
         return None
-    if (
-        type(value) is memoryview
-        and field.kind is BYTES
-        and value.format == "B"
-        and value.ndim == 1
-    ):
+    is_view = type(value) is memoryview and (value.format, value.strides) == ("B", (1,))
+    if is_view and field.kind is BYTES:
         return value if len(value) or field.writes_zero else None  # It may be too large to copy.
     value = field.kind.checked(value)
     return value if field.writes_zero or field.is_written(value) else None
@@ -168,6 +170,14 @@ class BasePrinter:
             return "".join(self._written + self.parts if self._written else self.parts)
         self.write("".join(self.parts))
         return ""
+
+    def sorted_out(self, m: Any, shapes: Shapes) -> tuple[Any, Any]:
+        """A message to print in place of one whose shape has no rows, and its rows."""
+        if type(m.__dict__.get(UNKNOWN)) in (bytes, bytearray) and m.unknown_fields:
+            # The caller has set these, so some may be fields that the schema has.
+            with suppress(DecodeError):
+                m = decode_part(encode_part(m), type(m))
+        return m, shapes.sort_out(m.__dict__)
 
     def check(self) -> None:
         """Make sure of the whole message: before writing part of it, or going round a cycle."""

@@ -120,7 +120,7 @@ class _Table:
 
     def __init__(self, descriptor: Descriptor, colon: str) -> None:
         self.cls, self.name, self.colon = descriptor.cls, descriptor.name, colon
-        self.shapes = Shapes(descriptor, self._row)
+        self.shapes = Shapes(descriptor, self._row, heeds_unknown=True)
         self.special: Any = Printer.any if is_any(descriptor) else None
         if descriptor.full_name.startswith("google.protobuf.") and not self.special:
             from .well_known import form_of
@@ -169,7 +169,8 @@ class Printer(BasePrinter):
             raise EncodeError("not a message of its field's type")
         held, parts = m.__dict__, self.parts
         if (rows := table.shapes[tuple(held)]) is None:
-            rows = table.shapes.sort_out(held)
+            m, rows = self.sorted_out(m, table.shapes)
+            held = m.__dict__
         if depth > MAX_DEPTH:
             self.check()
         if table.special:

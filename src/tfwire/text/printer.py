@@ -104,7 +104,7 @@ class _Table:
 
     def __init__(self, descriptor: Descriptor) -> None:
         self.cls, self.name, self.is_any = descriptor.cls, descriptor.full_name, is_any(descriptor)
-        self.shapes = Shapes(descriptor, self._row)
+        self.shapes = Shapes(descriptor, self._row, heeds_unknown=True)
 
     @staticmethod
     def _row(field: Field | None, key: str) -> tuple[str, int, Any, str, Any]:
@@ -131,7 +131,8 @@ class Printer(BasePrinter):
             raise EncodeError("not a message of its field's type")
         held, parts = m.__dict__, self.parts
         if (rows := table.shapes[tuple(held)]) is None:
-            rows = table.shapes.sort_out(held)
+            m, rows = self.sorted_out(m, table.shapes)
+            held = m.__dict__
         if self.notes or table.is_any or depth > MAX_DEPTH:
             rows = self.opening(m, table, rows, pad, depth)
         for key, op, usual, label, row in rows:

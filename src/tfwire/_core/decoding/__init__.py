@@ -21,7 +21,7 @@ from .checker import is_good
 from .jobs import ascii_reader
 from .loop import GIVE_UP, read
 from .plan import CHECKED, PARTIAL, STRICT, VIEWING, Plan, full_plan, selecting_plan
-from .waiting import HUGE_INPUT
+from .waiting import HUGE_INPUT, WORTH_CHECKING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -96,7 +96,8 @@ def _reader(message_type: Any) -> tuple[Any, Plan, Any]:
 def as_type(m: Any, message_type: type[M]) -> M:
     """A new message, made an instance of `message_type` if that is a subclass of its own class."""
     if type(m) is not message_type:
-        m.__class__ = _reader(message_type)[0]
+        held, m = m.__dict__, _new(_reader(message_type)[0])
+        m.__dict__ = held
     typed: M = m
     return typed
 
@@ -158,9 +159,12 @@ def merge_bytes(held: dict[str, Any], descriptor: Descriptor, b: bytes, depth: i
     except (*GIVE_UP, RecursionError):
         if error := _read_carefully(_new(plan.cls), plan, b, depth):
             raise error from None
-        careful.read(held, plan, b, 0, len(b), depth)
     else:
-        read(held, plan, b, 0, len(b), depth, -1)
+        # The fast loop must not give up half way, as it might in a list that waited in the trial.
+        if len(b) < WORTH_CHECKING:
+            read(held, plan, b, 0, len(b), depth, -1)
+            return
+    careful.read(held, plan, b, 0, len(b), depth)
 
 
 def salvage(

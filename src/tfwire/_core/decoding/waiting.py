@@ -7,7 +7,7 @@ save.
 
 from __future__ import annotations
 
-from ...wire import LEN, decode_span, encode_varint, skip_field
+from ...wire import LEN, MAX_DEPTH, decode_span, encode_varint, skip_field
 from ..schema.descriptor import Field, describe
 from ..schema.required import has_required
 from .checker import is_good
@@ -24,7 +24,7 @@ LARGE_MESSAGE = 64 << 10  # In a huge input, only such a message is looked at fo
 SHORTEST_SPAN = 4096  # Fewer bytes are copied, and so do not keep the whole input alive.
 
 _LONG_LIST = 1024
-_WORTH_CHECKING = 256
+WORTH_CHECKING = 256
 _WORTH_HOLDING = 64  # A shorter list is as quick to build as to hold, even if it has been checked.
 
 # A list of one of these is where a graph starts. All of TensorFlow's lists inside it then wait too.
@@ -46,7 +46,7 @@ def shortest(tag: int, field: Field, is_checked: bool, is_large: bool) -> int | 
     if held and is_checked and held.full_name.startswith("tensorflow."):
         return 0 if field.key else _WORTH_HOLDING
     if held and held.full_name in _GRAPH_PARTS:
-        return _WORTH_CHECKING
+        return WORTH_CHECKING
     is_packed = tag & 7 == LEN and field.kind.wire_type != LEN and not field.key
     return _LONG_LIST if is_packed or is_large else None
 
@@ -64,6 +64,8 @@ def run_for(tag: int, field: Field, fewest: int, is_checked: bool) -> Run:
         if q - p < fewest:
             return p
         if not (is_checked or is_good(field.owner, b, p, q, depth)):
+            if depth > MAX_DEPTH:  # It may only be too deep to wait.
+                return p
             raise Unusual
         held[key] = b[p:q] if q - p < SHORTEST_SPAN else (b, p, q)
         return q

@@ -24,7 +24,8 @@ class Shapes(dict):  # type: ignore[type-arg]
 
     `row` makes one of a field and its key. For unknown fields it is given None as the field. With
     `checks`, a shape gives None if it has two members of a oneof, or unless `partial` if it lacks a
-    required field. The caller then asks `sort_out`. A key that is no field raises EncodeError.
+    required field. With `heeds_unknown`, so does one with unknown fields. The caller then asks
+    `sort_out`. A key that is no field raises EncodeError.
     """
 
     def __init__(
@@ -34,8 +35,10 @@ class Shapes(dict):  # type: ignore[type-arg]
         *,
         checks: bool = True,
         partial: bool = True,
+        heeds_unknown: bool = False,
     ) -> None:
         self._descriptor, self._row = descriptor, row
+        self._heeds_unknown = heeds_unknown
         self._rows: dict[str, Any] = {}
         fields = descriptor.fields
         self._numbers = {key: f.number for f in fields for key in (f.attribute, f.unread)}
@@ -46,25 +49,28 @@ class Shapes(dict):  # type: ignore[type-arg]
         self._required = [f.attribute for f in fields if f.required and not partial]
 
     def __missing__(self, shape: tuple[str, ...]) -> Any:
+        rows = self._rows_of(shape)
+        if len(self) >= _MOST_SHAPES:
+            self.clear()
+        rows = self[shape] = None if self._heeds_unknown and UNKNOWN in shape else rows
+        return rows
+
+    def _rows_of(self, shape: tuple[str, ...]) -> Any:
         try:
             keys = sorted(shape, key=self._numbers.__getitem__)
         except KeyError as error:
             names = self._descriptor.by_attribute
             raise EncodeError(self._descriptor.no_such_field(error.args[0], names)) from None
-        present, rows = set(keys), self._rows
+        present = set(keys)
         chosen = [self._oneofs[key] for key in self._oneofs.keys() & present]
-        found = None
-        if len(set(chosen)) == len(chosen) and present.issuperset(self._required):
-            found = [
-                rows.get(key) or self._new_row(key)
-                for key in keys
-                # What was assigned replaces what was never read.
-                if key[-1] != ")" or key.removesuffix(UNREAD) not in present
-            ]
-        if len(self) >= _MOST_SHAPES:
-            self.clear()
-        self[shape] = found
-        return found
+        if len(set(chosen)) < len(chosen) or not present.issuperset(self._required):
+            return None
+        return [
+            self._rows.get(key) or self._new_row(key)
+            for key in keys
+            # What was assigned replaces what was never read.
+            if key[-1] != ")" or key.removesuffix(UNREAD) not in present
+        ]
 
     def _new_row(self, key: str) -> Any:
         field = self._descriptor.by_attribute.get(key.removesuffix(UNREAD))
@@ -73,7 +79,7 @@ class Shapes(dict):  # type: ignore[type-arg]
     def sort_out(self, held: dict[str, Any]) -> Any:
         """The rows for a `__dict__` whose shape gave None. Raises EncodeError if it is wrong."""
         shape = tuple(k for k, v in held.items() if v is not None or k not in self._oneofs)
-        if (rows := self[shape]) is not None:
+        if (rows := self[shape] or self._rows_of(shape)) is not None:
             return rows
         chosen: dict[str, Field] = {}
         for field in self._descriptor.fields:
