@@ -30,7 +30,15 @@ from .encoding import check_part, encode, encode_part
 from .encoding.hoard import Hoard
 from .encoding.writers import by_key, checked_unknown
 from .reflect import clear_field, merge, set_field, validate, which_oneof
-from .schema.descriptor import UNKNOWN, Descriptor, Field, camel_case, describe, schema_table
+from .schema.descriptor import (
+    UNKNOWN,
+    Descriptor,
+    Field,
+    camel_case,
+    describe,
+    is_field_number,
+    schema_table,
+)
 from .schema.kinds import (
     BOOL,
     BYTES,
@@ -115,6 +123,7 @@ __all__ = [
     "incomplete",
     "install",
     "is_built_in",
+    "is_field_number",
     "list_fields",
     "mapping",
     "merge",

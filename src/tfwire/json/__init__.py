@@ -68,6 +68,7 @@ def decode(
     message_type: type[M],
     *,
     ignore_unknown: bool = False,
+    partial: bool = False,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
     schema: Registry | None = None,
@@ -75,6 +76,7 @@ def decode(
     """Parse `text` as one message. A DecodeError gives the path, or the line and column.
 
     A key or an enum name that the schema lacks is an error, unless `ignore_unknown` is set.
+    `partial` lets required fields be missing.
     """
     parse, document, documents = _parser()
     descriptor, text = describe(message_type), as_text(text, max_size)
@@ -82,7 +84,7 @@ def decode(
     if (first := document(text)) is None:
         found = documents(text)
         first = next(found)[1]
-    m: M = parse(first, descriptor, schema, max_depth, ignore_unknown)
+    m: M = parse(first, descriptor, schema, max_depth, ignore_unknown, partial)
     for start, _ in found:
         raise error_in_text("more follows the end of the document", text, start)
     return as_type(m, message_type)
@@ -92,6 +94,7 @@ def decode_each(
     text: str | Buffer,
     message_type: type[M],
     *,
+    partial: bool = False,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
     schema: Registry | None = None,
@@ -100,7 +103,8 @@ def decode_each(
     parse, _, documents = _parser()
     for number, (_, document) in enumerate(documents(as_text(text, max_size)), 1):
         try:
-            yield as_type(parse(document, describe(message_type), schema, max_depth), message_type)
+            m = parse(document, describe(message_type), schema, max_depth, False, partial)
+            yield as_type(m, message_type)
         except DecodeError as error:
             error.context = f"document {number}" if number > 1 else ""
             raise

@@ -196,14 +196,15 @@ class _Parser:
 
     def any(self, pairs: Any, table: Table, depth: int) -> Any:
         m = _new(table.cls)
-        urls = [value for key, value in pairs if key == TYPE_KEY]
-        rest: Any = tuple(pair for pair in pairs if pair[0] != TYPE_KEY)
+        # A later "@type" can only be a field that has that name in JSON.
+        at = next((index for index, (key, _) in enumerate(pairs) if key == TYPE_KEY), len(pairs))
+        urls, rest = [value for _, value in pairs[at : at + 1]], pairs[:at] + pairs[at + 1 :]
         if not urls and (_is_verbatim(rest) or not rest):
             for _, beyond_json in rest:
                 self.overlay(m, beyond_json, table, depth)
             return m
-        if len(urls) != 1:
-            raise DecodeError(f"an Any needs the key {TYPE_KEY!r}, once")
+        if not urls:
+            raise DecodeError(f"an Any needs the key {TYPE_KEY!r}")
         url = m.__dict__["type_url"] = table.slots[0].convert(urls[0])
         if _is_verbatim(rest):
             m.__dict__["value"] = to_bytes(rest[0][1])
@@ -214,6 +215,8 @@ class _Parser:
         inner = table_of(cls.__descriptor__, _Slot)
         if not rest:
             return m
+        if TYPE_KEY not in inner.by_name and any(key == TYPE_KEY for key, _ in rest):
+            raise DecodeError("given twice", TYPE_KEY)
         if inner.is_any or (inner.is_googles and form_of(inner.descriptor)):
             values = [value for key, value in rest if key == "value"]
             if len(values) != 1 or (len(rest) > 1 and not self.ignore_unknown):

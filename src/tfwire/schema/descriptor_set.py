@@ -12,6 +12,8 @@ from ..errors import DecodeError, quote
 from ..text.literals import hide_escaped_quotes, unescape
 from ..wire import LEN, VARINT, scan
 from .syntax import (
+    FEATURES,
+    LEGACY_JSON,
     MAX_NESTING,
     EnumNode,
     FieldNode,
@@ -30,14 +32,6 @@ _TYPES = """? double float int64 uint64 int32 fixed64 fixed32 bool string group 
     enum sfixed32 sfixed64 sint32 sint64""".split()  # noqa: SIM905
 _LABELS = {1: "optional", 2: "required", 3: "repeated"}
 _EDITIONS = (1000, 1001)  # 2023 and 2024.
-# By number in a FeatureSet: the feature, and its values from 1.
-_FEATURES = {
-    1: "field_presence EXPLICIT IMPLICIT LEGACY_REQUIRED",
-    2: "enum_type OPEN CLOSED",
-    3: "repeated_field_encoding PACKED EXPANDED",
-    4: "utf8_validation ? VERIFY NONE",
-    5: "message_encoding LENGTH_PREFIXED DELIMITED",
-}
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII).fullmatch
 _DOTTED = re.compile(r"\.?[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.ASCII).fullmatch
 
@@ -109,7 +103,9 @@ def read_file(data: bytes, shown: str) -> FileNode:
         file.imports.append(ImportNode(name, 0))
         file.imports[-1].is_public = index in public
     file.options = _features(proto.one(8).one(50))
-    file.messages = [_message(each, file, 0) for each in proto.each(4)]
+    file.messages = [
+        _message(each, file, f".{file.package}".rstrip("."), 0) for each in proto.each(4)
+    ]
     file.enums = list(map(_enum, proto.each(5)))
     file.extensions = [_field(each, file, []) for each in proto.each(7)]
     for service in proto.each(6):
@@ -125,19 +121,20 @@ def read_file(data: bytes, shown: str) -> FileNode:
 
 def _features(features: _Proto) -> Options:
     found: Options = {}
-    for number in features.numbers.keys() & _FEATURES:
-        name, *values = _FEATURES[number].split()
+    for number in features.numbers.keys() & FEATURES:
+        name, *values = FEATURES[number].split()
         found["features." + name] = dict(enumerate(values, 1)).get(features.number(number), "?")
     return found
 
 
-def _message(proto: _Proto, file: FileNode, depth: int) -> MessageNode:
+def _message(proto: _Proto, file: FileNode, scope: str, depth: int) -> MessageNode:
     if depth >= MAX_NESTING + 1:  # A map's entry is a level of its own here.
         raise DecodeError(f"messages may nest {MAX_NESTING} deep at most")
     node, options = MessageNode(proto.name(), 0), proto.one(7)
     node.options = _features(options.one(12))
     node.options |= {"message_set_wire_format": "true"} if options.number(1) else {}
-    oneofs = []
+    node.options |= {LEGACY_JSON: "true"} if options.number(11) else {}
+    oneofs, full_name = [], f"{scope}.{node.name}"
     for each in proto.each(8):
         oneofs.append(Node(each.name(), 0))
         oneofs[-1].options = _features(each.one(2).one(1))
@@ -146,14 +143,17 @@ def _message(proto: _Proto, file: FileNode, depth: int) -> MessageNode:
     node.oneofs = [each for each in oneofs if each.name in used]
     entries = {}
     for each in proto.each(3):
-        inner = _message(each, file, depth + 1)
+        inner = _message(each, file, full_name, depth + 1)
         if each.one(7).number(7) and sorted(f.number for f in inner.fields) == [1, 2]:
             entries[inner.name] = sorted(inner.fields, key=lambda field: field.number)
         else:
             node.messages.append(inner)
     for field in node.fields:
-        *scope, name = field.type_name.split(".")
-        if name in entries and scope[-1:] in ([], [node.name]) and field.label == "repeated":
+        name = field.type_name.rpartition(".")[2]
+        ours = f"{full_name}.{name}"
+        # protoc writes whole names, behind a dot. Any other is sought from the inside out.
+        is_ours = field.type_name == ours or ours.endswith("." + field.type_name)
+        if name in entries and is_ours and field.label == "repeated":
             key, value = entries[name]
             field.label, field.key, field.type_name = "", key.type_name, value.type_name
     node.enums = list(map(_enum, proto.each(4)))

@@ -147,6 +147,7 @@ class Schema(Registry):
             oneof=node.oneof or None,
             optional=options[PRESENCE] != "IMPLICIT",
             packed=None if options[REPEATED] == "PACKED" else False,
+            is_item=in_message_set and bool(node.extendee),
         ).bind(attribute, proto2=False)
         field.name, field.json_name = node.name, str(options["json_name"])
         field.required = field.singular and options[PRESENCE] == "LEGACY_REQUIRED"
@@ -155,7 +156,7 @@ class Schema(Registry):
         field.declared_default = type_.by_name[node.default] if is_member else node.default
         scope = node.full_name.rpartition(".")[0]
         if node.extendee:
-            field.extension, field.is_item = node.full_name, in_message_set
+            field.extension = node.full_name
             field.name, field.json_name = f"({node.full_name})", f"[{node.full_name}]"
             # The text format names an item after its type, if that is where it is declared.
             is_own = in_message_set and _name(node) == scope

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 
 from ..errors import quote, suggest
 from .syntax import (
+    FEATURES,
+    LEGACY_JSON,
     MAX_NESTING,
     EnumNode,
     FieldNode,
@@ -21,11 +23,11 @@ from .syntax import (
     Options,
     ServiceNode,
 )
-from .tokens import Tokens
+from .tokens import Tokens, integer
 
 EDITIONS = ("2023", "2024")
 
-_KEPT = {"packed", "default", "json_name", "allow_alias", "message_set_wire_format"}
+_KEPT = {"packed", "default", "json_name", "allow_alias", "message_set_wire_format", LEGACY_JSON}
 _LABELS = ("optional", "required", "repeated")
 _TOP_LEVEL = ("message", "enum", "service", "extend", "import", "package", "option")
 _INT32_MAX = 2**31 - 1
@@ -34,6 +36,12 @@ _INT32_MAX = 2**31 - 1
 def parse(text: str, name: str, shown: str) -> FileNode:
     """The tree of one file. Raises SchemaError."""
     return _Parser(text, name, shown).whole()
+
+
+def _feature_value(name: str, written: str) -> str:
+    """A feature's value by its name, though the text format lets it be given by its number."""
+    values = next((each.split()[1:] for each in FEATURES.values() if each.split()[0] == name), [])
+    return dict(enumerate(values, 1)).get(integer(written) or 0, written)
 
 
 class _Parser(Tokens):
@@ -282,8 +290,8 @@ class _Parser(Tokens):
             if not self.token or self.token[:2] == "/*":
                 raise self.unexpected("'}'")
             if depth == 1 and self.peek() == ":" and self.token.isidentifier():
-                features["features." + self.token] = self.peek(2)
-            depth += (self.token == "{") - (self.token == "}")
+                features["features." + self.token] = _feature_value(self.token, self.peek(2))
+            depth += (self.token in ("{", "<")) - (self.token in ("}", ">"))
             self.take()
             if not depth:
                 return

@@ -11,12 +11,12 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
-from .._core import BOOL, SCALARS, Enum, Float, Integer, String, camel_case
+from .._core import BOOL, SCALARS, Enum, Float, Integer, String, camel_case, is_field_number
 from .._formats.floats import to_kind
 from ..errors import quote, suggest
-from ..wire import LEN, MAX_FIELD_NUMBER
+from ..wire import LEN
 from .names import Names, scopes_of
-from .syntax import EnumNode, FieldNode, FileNode, MessageNode, Node, Options
+from .syntax import LEGACY_JSON, EnumNode, FieldNode, FileNode, MessageNode, Node, Options
 from .tokens import integer
 
 PRESENCE, ENUM_TYPE, REPEATED, UTF8, ENCODING = (
@@ -151,15 +151,19 @@ class _Linker:
             if oneof.name not in used:
                 raise self.error(f"the oneof {oneof.name} has no member", oneof.at)
         in_json: dict[str, FieldNode] = {}
+        may_clash = self.file.syntax != "proto3" or self.flag(node, LEGACY_JSON)
         for field in node.fields:
             if is_extension(field.number):
                 raise self.error(f"{field.number} is set aside for extensions", field.number_at)
             other = in_json.setdefault(name := str(field.options["json_name"]), field)
-            if other is not field and self.file.syntax == "proto3":
+            if other is not field and not may_clash:
                 raise self.error(f"{other.name} is {quote(name)} in JSON too", field.at)
-            if other is not field or name[:1] in ("@", "["):  # Two keys alike would lose a field.
+        # Two keys alike would lose a field, and so would one that is taken for something else.
+        for field in node.fields:
+            name = str(field.options["json_name"])
+            if in_json[name] is not field or name == "@unknown" or name[:1] + name[-1:] == "[]":
                 field.options["json_name"] = (
-                    field.name if field.name not in in_json else field.full_name
+                    field.full_name if field.name in in_json else field.name
                 )
 
     def extension(self, field: FieldNode, scope: MessageNode, outer: Options) -> None:
@@ -179,20 +183,21 @@ class _Linker:
             )
         if field.key or field.label == "required":
             raise self.error("an extension cannot be a map, or required", field.at)
-        self.field(field, scope, outer)
+        is_item = extendee.options.get("message_set_wire_format") == "true"
+        self.field(field, scope, outer, is_item)
         is_message = isinstance(field.resolved, (MessageNode, type)) and not field.is_group
-        if extendee.options.get("message_set_wire_format") == "true" and not (
-            is_message and field.label != "repeated"
-        ):
+        if is_item and not (is_message and field.label != "repeated"):
             raise self.error("an extension of a message set is a single message", field.at)
         if (other := extendee.extended_by.setdefault(field.number, field)) is not field:
             raise self.error(
                 f"{field.number} is already the number of {other.full_name}", field.number_at
             )
 
-    def field(self, field: FieldNode, scope: MessageNode, outer: Options) -> None:
+    def field(
+        self, field: FieldNode, scope: MessageNode, outer: Options, is_item: bool = False
+    ) -> None:
         syntax, options, label = self.file.syntax, field.options, field.label
-        if not 1 <= field.number <= MAX_FIELD_NUMBER or 19000 <= field.number <= 19999:
+        if not is_field_number(field.number, is_item):
             raise self.error(
                 f"{field.number} is not a field number that protobuf allows", field.number_at
             )

@@ -12,6 +12,15 @@ from ..errors import DecodeError, printable
 Options: TypeAlias = dict[str, str | bytes]
 
 MAX_NESTING = 32
+LEGACY_JSON = "deprecated_legacy_json_field_conflicts"
+# By number in a FeatureSet: the feature, and its values from 1.
+FEATURES = {
+    1: "field_presence EXPLICIT IMPLICIT LEGACY_REQUIRED",
+    2: "enum_type OPEN CLOSED",
+    3: "repeated_field_encoding PACKED EXPANDED",
+    4: "utf8_validation ? VERIFY NONE",
+    5: "message_encoding LENGTH_PREFIXED DELIMITED",
+}
 
 
 class SchemaError(DecodeError):

@@ -19,7 +19,17 @@ _TOKEN = re.compile(
 )
 _INTEGER = re.compile(r"([1-9][0-9]{0,19})|0[xX]([0-9a-fA-F]{1,16})|(0[0-7]{0,22})").fullmatch
 _STRING = re.compile(r""""[^"]*"|'[^']*'""").fullmatch
+# What protoc takes and the text format does not: surrogates, and octal past a byte.
+_LAX_ESCAPE = re.compile(r"(?:\\(?:u|U0000)[dD][89a-fA-F][0-9a-fA-F]{2})+|\\[4-7][0-7]{2}")
 LONGEST_NAME = 1024
+
+
+def _as_hex(found: re.Match[str]) -> str:
+    if found[0][1] in "4567":
+        return f"\\x{int(found[0][1:], 8) & 255:02x}"
+    units = bytes.fromhex("".join(each[-4:] for each in found[0].split("\\")))
+    raw = units.decode("utf-16-be", "surrogatepass").encode("utf-8", "surrogatepass")
+    return "".join(f"\\x{byte:02x}" for byte in raw)
 
 
 def integer(text: str) -> int | None:
@@ -109,7 +119,7 @@ class Tokens:
             try:
                 if not _STRING(hidden):
                     raise DecodeError("the string does not end on its line")
-                pieces.append(unescape(hidden[1:-1]))
+                pieces.append(unescape(_LAX_ESCAPE.sub(_as_hex, hidden[1:-1])))
             except DecodeError as error:
                 raise self.file.error(error.reason, self.at) from None
             self.take()

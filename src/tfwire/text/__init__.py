@@ -60,12 +60,16 @@ def decode(
     text: str | Buffer,
     message_type: type[M],
     *,
+    partial: bool = False,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
     schema: Registry | None = None,
 ) -> M:
-    """Parse `text` as one message. A DecodeError gives the line and column."""
-    m = _parser()(as_text(text, max_size), describe(message_type), schema, max_depth)
+    """Parse `text` as one message. A DecodeError gives the line and column.
+
+    `partial` lets required fields be missing.
+    """
+    m = _parser()(as_text(text, max_size), describe(message_type), schema, max_depth, partial)
     return as_type(m, message_type)
 
 
@@ -78,6 +82,7 @@ def decode_each(
     text: str | Buffer,
     message_type: type[M],
     *,
+    partial: bool = False,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
     schema: Registry | None = None,
@@ -86,7 +91,7 @@ def decode_each(
     lines = 0
     for part in re.split(r"# ---- message \d+ ----[ \t\r]*$", as_text(text, max_size), flags=re.M):
         try:
-            yield decode(part, message_type, max_depth=max_depth, schema=schema)
+            yield decode(part, message_type, partial=partial, max_depth=max_depth, schema=schema)
         except DecodeError as error:
             error.line = error.line and error.line + lines
             raise

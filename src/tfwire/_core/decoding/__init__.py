@@ -41,13 +41,14 @@ def decode(
     message_type: type[M],
     *,
     only: Iterable[str] | None = None,
+    partial: bool = False,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
 ) -> M:
     """Read `data` as one message of `message_type`, or raise DecodeError.
 
     `only` lists the dotted paths to read, such as `node.name`. The rest, unknown fields included,
-    is stepped over, neither copied nor looked into.
+    is stepped over, neither copied nor looked into. `partial` lets required fields be missing.
     """
     m: M
     try:
@@ -63,6 +64,8 @@ def decode(
         check_limits(size, max_size, max_depth)
     if only is not None:
         plan = plan_for(message_type, only)
+    elif partial and plan.mode == STRICT:
+        plan = full_plan(plan.descriptor, PARTIAL)
     elif read_ascii and data.isascii() and max_depth >= LEVELS and size < HUGE_INPUT:
         if (m := read_ascii(data, data.decode(), 0, size)) is not None:
             return m
@@ -172,6 +175,7 @@ def salvage(
     message_type: type[M],
     *,
     only: Iterable[str] | None = None,
+    partial: bool = False,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
 ) -> tuple[M, DecodeError | None]:
@@ -187,7 +191,8 @@ def salvage(
     except DecodeError as too_large:
         return m, too_large
     try:
-        return decode(b, message_type, only=only, max_depth=max_depth, max_size=max_size), None
+        limits = {"max_depth": max_depth, "max_size": max_size}
+        return decode(b, message_type, only=only, partial=partial, **limits), None
     except DecodeError as error:
         _read_carefully(m, plan, b, max_depth, salvaging=True)
         return m, error.with_traceback(None)
@@ -219,6 +224,7 @@ def decoder(
     message_type: type[M],
     *,
     only: Iterable[str] | None = None,
+    partial: bool = False,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
 ) -> Callable[[Buffer], M]:
@@ -226,5 +232,10 @@ def decoder(
     only = _kept(only)
     plan_for(message_type, only)
     return functools.partial(
-        decode, message_type=message_type, only=only, max_depth=max_depth, max_size=max_size
+        decode,
+        message_type=message_type,
+        only=only,
+        partial=partial,
+        max_depth=max_depth,
+        max_size=max_size,
     )

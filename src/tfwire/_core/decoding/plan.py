@@ -224,7 +224,7 @@ def fields_by_tag(descriptor: Descriptor) -> dict[int, Field]:
         field.number << 3 | wire_type: field
         for field in descriptor.fields
         for wire_type in {field.kind.wire_type, LEN, START_GROUP}
-        if field.takes(wire_type)
+        if field.takes(wire_type) and field.number <= wire.MAX_FIELD_NUMBER
     }
 
 

@@ -23,11 +23,12 @@ if TYPE_CHECKING:
 _writer_with = schema_table(message_writer)
 
 
-def encode(m: Message, *, deterministic: bool = False) -> bytes:
+def encode(m: Message, *, deterministic: bool = False, partial: bool = False) -> bytes:
     """The bytes of `m`: fields in number order, then unknown fields. Raises EncodeError.
 
     Maps are written in dict order, and a list or map that was never read keeps its input's
-    spelling. `deterministic` sorts the keys and spells everything afresh.
+    spelling. `deterministic` sorts the keys and spells everything afresh. `partial` lets required
+    fields be missing.
     """
     try:
         write, rows = type(m).__descriptor__.writer
@@ -35,8 +36,8 @@ def encode(m: Message, *, deterministic: bool = False) -> bytes:
         write = _writer(m, 0)
         rows = ascii_rows(m.__descriptor__)
         m.__descriptor__.writer = write, rows
-    if deterministic:
-        write = _writer(m, SORTED | AFRESH)
+    if deterministic or partial:
+        write = _writer(m, (SORTED | AFRESH if deterministic else 0) | (PARTIAL if partial else 0))
     elif rows:
         try:
             return write_ascii(m, rows).encode("ascii")

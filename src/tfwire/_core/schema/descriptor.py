@@ -50,6 +50,12 @@ def schema_table(build: F) -> F:
 _ENUM_KINDS: dict[type[IntEnum], Enum] = {}
 
 
+def is_field_number(number: int, is_item: bool) -> bool:
+    """An item of a message set has its number in a varint of its own, and not in a tag."""
+    most = 2**31 - 2 if is_item else wire.MAX_FIELD_NUMBER
+    return 1 <= number <= most and not 19000 <= number <= 19999
+
+
 def camel_case(name: str) -> str:
     first, *rest = name.split("_")
     return first + "".join(word[:1].upper() + word[1:] for word in rest)
@@ -65,7 +71,6 @@ class Field:
     # What only a loaded schema sets.
     required = False
     group = False  # Written between a start tag and an end tag, and not behind a length.
-    is_item = False  # An extension of a message set.
     extension = ""  # Its full name, if it extends the message from outside.
     declared_default: Any = None  # What `[default = ...]` says. An unset field is still None.
 
@@ -80,8 +85,10 @@ class Field:
         optional: bool = False,
         packed: bool | None = None,
         json_name: str = "",
+        is_item: bool = False,
     ) -> None:
-        if not 1 <= number <= wire.MAX_FIELD_NUMBER or 19000 <= number <= 19999:
+        self.is_item = is_item  # Whether it is an extension of a message set.
+        if not is_field_number(number, is_item):
             raise ValueError(f"{number} is not a field number that protobuf allows")
         self.name = self.attribute = ""
         self.unread = ""

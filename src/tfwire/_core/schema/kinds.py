@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import operator
 import struct
+from enum import Enum as AnyEnum
 from functools import cached_property
 
 from ... import wire
@@ -174,6 +175,11 @@ class Bool(Integer):
         return raw & self.mask != 0
 
 
+def _origin(enum: type) -> object:
+    """cloudpickle copies a loaded enum, and the copy stands for the real one."""
+    return getattr(enum, "__home__", enum)
+
+
 class Enum(Integer):
     """An enum. A known number is its member. Any other stays an int, unless the enum is closed.
 
@@ -192,6 +198,9 @@ class Enum(Integer):
         self.default = next(iter(self.members.values())) if closed else self.members.get(0, 0)
 
     def check(self, value: Any) -> int:
+        if isinstance(value, AnyEnum) and _origin(type(value)) != _origin(self.enum):
+            given = f"{type(value).__qualname__}.{value.name}"
+            raise EncodeError(f"expected a {self.enum.__qualname__} or an int, got {given}")
         number = super().check(value)
         if self.is_closed and number not in self.members:
             raise EncodeError(f"{self.enum.__name__} has no value {number}")
