@@ -83,3 +83,19 @@ def test_tensorflow_reads_our_tensors(dtype):
         data = encode(tensor.make(given, dtype.as_datatype_enum))
         assert tf.io.parse_tensor(data, dtype).numpy().tolist() == values
         assert tf.make_ndarray(TensorProto.FromString(data)).tolist() == values
+
+
+def test_the_dtypes_of_ops_are_the_registrys():
+    from tensorflow.python.framework import op_def_registry
+
+    from tfwire.info.ops import RULES
+    from tfwire.tf import DataType
+
+    for name, rule in RULES.items():
+        op = op_def_registry.get(name)
+        output = op.output_arg[0] if name != "_Retval" else op.input_arg[0]
+        attr = output.type_attr or output.type_list_attr
+        dtype = next(
+            (each.default_value.type for each in op.attr if each.name == attr), output.type
+        )
+        assert rule == (attr, DataType(dtype).name[3:] if dtype else ""), name

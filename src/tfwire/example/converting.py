@@ -45,16 +45,25 @@ def from_dict(features: Mapping[str, Any]) -> Example:
     return Example(features=Features(feature=made))
 
 
+def _type_in(array: Any) -> type | None:
+    """The type of an array's values, which an empty one cannot show. None for anything else."""
+    if hasattr(array, "typecode"):
+        return float if array.typecode in "fd" else int
+    if (dtype := getattr(array, "dtype", None)) is None:
+        return None
+    if "float" in str(dtype):  # bfloat16 and its like are of no kind that NumPy knows.
+        return float
+    return {"c": complex, **dict.fromkeys("SUOT", bytes)}.get(getattr(dtype, "kind", ""), int)
+
+
 def _feature(values: Any) -> Feature:
-    sort = getattr(getattr(values, "dtype", None), "kind", "")
+    sort = _type_in(values)
     if hasattr(values, "tolist") and not isinstance(values, memoryview):
         values = values.tolist()
     values = list(values) if isinstance(values, (list, tuple, range)) else [values]
     if set(map(type, values)) - {int, float, bytes, str}:
         values = [each.item() if getattr(each, "ndim", 1) == 0 else each for each in values]
-    types = set(map(type, values)) or {
-        {"f": float, "S": bytes, "U": str, "O": bytes}.get(sort, int)
-    }
+    types = set(map(type, values)) or {sort or int}
     if not (values or sort):
         return Feature()
     if all(issubclass(each, (str, bytes, bytearray, memoryview)) for each in types):

@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator
 from struct import Struct
 from typing import Any
 
-from .._core import FLOAT, INT64, decode
+from .._core import FLOAT, INT64, Descriptor, decode, describe
 from ..errors import DecodeError
 from ..tf.example import Example
-from ..wire import decode_span
+from ..wire import decode_span, scan
 from .converting import to_dict
 
 _BYTES, _FLOATS, _INTS = 0x0A, 0x12, 0x1A
@@ -46,12 +46,24 @@ def read(records: Iterable[Any], *, ignore_unknown: bool = False) -> Iterator[di
 def _decoded(data: Any, number: int, ignore_unknown: bool) -> dict[str, list[Any]]:
     try:
         m = decode(data, Example)
-        if m.unknown_fields and not ignore_unknown:
-            raise DecodeError("it holds more than an Example does; is it a SequenceExample?")
+        if not ignore_unknown and _holds_more(bytes(data), describe(Example), 0, len(data)):
+            guess = "; is it a SequenceExample?" * bool(m.unknown_fields)
+            raise DecodeError("it holds more than an Example does" + guess)
     except DecodeError as error:
         error.context = f"record {number}"
         raise
     return to_dict(m)
+
+
+def _holds_more(b: bytes, schema: Descriptor, p: int, end: int) -> bool:
+    """Whether there is an unknown field at any depth. `decode` drops those of a map's entry."""
+    for found in scan(b, p, end):
+        field = schema.by_number.get(found.number)
+        if not (field and field.takes(found.wire_type)):
+            return True
+        if field.inner and _holds_more(b, field.inner, found.start, found.stop):
+            return True
+    return False
 
 
 def _direct(b: bytes, known: dict[bytes, tuple[str, int, int]]) -> dict[str, list[Any]] | None:

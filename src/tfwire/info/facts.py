@@ -32,6 +32,7 @@ _RECORDS = ("tensorflow.Example", "tensorflow.SequenceExample", "tensorflow.Even
 def summarize(capture: Capture) -> dict[str, Any]:
     """The facts about a capture, as plain data that `json.dumps` takes. Raises DecodeError."""
     messages = 0
+    name: str | None
 
     def counted() -> Iterator[tuple[type[Message], Payload]]:
         nonlocal messages
@@ -45,6 +46,8 @@ def summarize(capture: Capture) -> dict[str, Any]:
         from ..cluster import from_tf_config
 
         name, messages, facts = "TF_CONFIG", 1, _cluster(from_tf_config(text))
+    elif not capture.types:  # A stream with no message.
+        name, facts = None, {}
     elif (name := describe(capture.message_type).full_name) in _RECORDS:
         facts = _of_records(name, capture, counted())
     else:

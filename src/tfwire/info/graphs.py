@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._core import describe, elements
+from .ops import output_dtype
 
 _MOST_MULTIPLIED = 256  # No tensor has more axes, and their product would take long.
 _INPUTS = ("Placeholder", "PlaceholderV2", "PlaceholderWithDefault", "_Arg")
@@ -19,25 +20,6 @@ _IS_NO_RESULT = re.compile(
     r"|Initialize\w+|LookupTableImport\w*|_Send|Print\w*|Queue(?:Enqueue|Close|Size)\w*|Restore\w*"
 ).fullmatch
 _IS_UNUSED_READ = re.compile(r"/read$|/Read/ReadVariableOp$|^save(?:_\d+)?/").search
-# Most ops give the type in their attr T. These do not.
-_GIVES = {
-    "DT_BOOL": r"(?:Not|Approximate)?Equal|(?:Greater|Less)(?:Equal)?|Is[A-Z]\w+"
-    r"|Logical\w+|Any|All|InTopK\w*",
-    "DT_INT32": r"Rank|NonMaxSuppression\w*|Bucketize",
-    "DT_INT64": r"Where|StringToHashBucket\w*",
-    "DT_STRING": r"AsString|Encode\w+|\w+Summary|Serialize\w+",
-    "DT_FLOAT": r"Resize(?:Bi\w+|Area)|CropAndResize|Dequantize",
-}
-_TYPE_ATTRS = (
-    "DstT",
-    "output_type",
-    "out_type",
-    "output_dtype",
-    "Tout",
-    "dtype",
-    "type",
-    "Tparams",
-)
 
 
 def dtype_name(dtype: Any) -> Any:
@@ -129,8 +111,9 @@ def _about(node: Any, is_old: bool = False) -> dict[str, Any]:
         shape = sizes(attr["shape"].shape) if shape is None else shape
         if is_old and node.op == "Placeholder" and shape == []:
             shape = None
-    types = [attr[name].type for name in _TYPE_ATTRS if name in attr]
-    types += [dtype for dtype, ops in _GIVES.items() if re.fullmatch(ops, node.op)]
-    types += [attr["T"].type] if "T" in attr else []
-    dtype = next(filter(None, types), None)
-    return {"name": node.name, "op": node.op, "dtype": dtype_name(dtype), "shape": shape}
+    return {
+        "name": node.name,
+        "op": node.op,
+        "dtype": dtype_name(output_dtype(node)),
+        "shape": shape,
+    }

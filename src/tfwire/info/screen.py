@@ -20,9 +20,11 @@ def format_summary(facts: dict[str, Any]) -> str:
 
 
 def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    yield from ((key, facts[key]) for key in ("type", "form", "framing"))
+    yield from ((key, facts[key] or "none") for key in ("type", "form", "framing"))
     is_whole = "features" in facts or isinstance(facts.get("tags"), dict)
-    many = f" in {facts['messages']:,} messages" + "; the first is shown" * (not is_whole)
+    many = f" in {facts['messages']:,} messages" + "; the first is shown" * (
+        not is_whole and facts["messages"] > 1
+    )
     many = many if facts["messages"] != 1 else ""
     yield "size", f"{facts['size']:,} bytes{many}"
     if is_whole:

@@ -13,6 +13,7 @@ from ..tf.graph import DataType, TensorProto, TensorShapeProto
 from .dtypes import DTYPES, STRING, Dtype, Floats, Ints, dtype_name, dtype_of, refusal
 from .values import MOST_AXES, check_shape
 
+_LEAST_FLOAT = 2.0**-126
 _NUMPY_NAMES = {"float16": "HALF", "float32": "FLOAT", "float64": "DOUBLE"}
 
 
@@ -30,8 +31,8 @@ def make(
     if hasattr(values, "__array__") and not isinstance(values, (str, bytes)):
         dtype, own_shape, held = _from_array(values, dtype)
     else:
-        own_shape, flat = _flattened(values)
-        dtype, held = _from_values(flat, dtype)
+        own_shape, flat, arrays = _flattened(values)
+        dtype, held = _from_values(flat, _common_dtype(arrays, flat) if dtype is None else dtype)
     sizes = own_shape if shape is None else _reshaped(own_shape, shape)
     axes = [TensorShapeProto.Dim(size=size) for size in sizes]
     t = TensorProto(dtype=DataType(dtype), tensor_shape=TensorShapeProto(dim=axes))
@@ -67,20 +68,46 @@ def _plain(value: Any) -> Any:
     )
 
 
-def _flattened(values: Any) -> tuple[list[int], list[Any]]:
+def _flattened(values: Any) -> tuple[list[int], list[Any], list[Any]]:
+    """The shape, the values as Python's own, and the arrays and NumPy scalars that they were in."""
     shape: list[int] = []
+    arrays: list[Any] = []
     flat = [values]
     while len(shape) <= MOST_AXES:
         if set(map(type, flat)) - {list, tuple, int, float, bool, complex, str, bytes}:
+            arrays += [each for each in flat if hasattr(each, "dtype") and hasattr(each, "tolist")]
             flat = list(map(_plain, flat))
         nests = {issubclass(each, (list, tuple)) for each in set(map(type, flat))}
         if True not in nests:
-            return shape, flat
+            return shape, flat, arrays
         if False in nests or len(set(map(len, flat))) > 1:
             raise ValueError(f"the lists are ragged: they differ along axis {len(shape)}")
         shape.append(len(flat[0]))
         flat = list(chain.from_iterable(flat))
     raise ValueError(f"a tensor has at most {MOST_AXES} axes")
+
+
+def _common_dtype(arrays: list[Any], flat: list[Any]) -> int | None:
+    """The dtype that holds those of all the `arrays` in a list, and any of Python's own values."""
+    if not arrays or any(each.dtype.kind in "OSUT" for each in arrays):
+        return None
+    import numpy as np
+
+    dtypes = {each.dtype for each in arrays}
+    if sum(each.size for each in arrays) < len(flat) or len(dtypes) > 1:
+        usual = dtype_of(_from_values(flat, None)[0])
+        if usual is STRING:
+            return None
+        if sum(each.size for each in arrays) < len(flat):
+            dtypes.add(np.dtype(usual.numpy))
+    try:
+        return _own_dtype(np.result_type(*dtypes))
+    except TypeError:  # Such as bfloat16 with float16.
+        return None
+
+
+def _own_dtype(dtype: Any) -> DataType | None:
+    return DataType.__members__.get("DT_" + _NUMPY_NAMES.get(dtype.name, dtype.name.upper()))
 
 
 def _usual_dtypes(flat: list[Any]) -> list[str]:
@@ -92,7 +119,13 @@ def _usual_dtypes(flat: list[Any]) -> list[str]:
     if complex in types or bool in types:
         return ["BOOL" if bool in types else "COMPLEX128"]
     is_whole = types and all(issubclass(each, int) for each in types)
-    return ["INT32", "INT64", "UINT64"] if is_whole else ["FLOAT", "DOUBLE"]
+    if is_whole:
+        return ["INT32", "INT64", "UINT64"]
+    # Below its least normal value, a float32 keeps fewer and fewer digits, and in the end none.
+    is_tiny = all(issubclass(each, (int, float)) for each in types) and any(
+        0 < abs(each) < _LEAST_FLOAT for each in flat
+    )
+    return ["DOUBLE"] if is_tiny else ["FLOAT", "DOUBLE"]
 
 
 def _from_values(flat: list[Any], dtype: int | None) -> tuple[int, Any]:
@@ -116,10 +149,9 @@ def _from_array(values: Any, dtype: int | None) -> tuple[int, list[int], Any]:
     import numpy as np
 
     array = np.asarray(values)
-    name = array.dtype.name
-    own = DataType.__members__.get("DT_" + _NUMPY_NAMES.get(name, name.upper()))
+    own = _own_dtype(array.dtype)
     if own is None and array.dtype.kind not in "OSUT":
-        raise ValueError(f"TensorFlow has no dtype for NumPy's {name}")
+        raise ValueError(f"TensorFlow has no dtype for NumPy's {array.dtype.name}")
     dtype = own if dtype is None else dtype
     if dtype is not None and own is not None:
         cast = array if dtype == own else _cast(np, array, dtype_of(dtype))

@@ -22,16 +22,18 @@ def write_npz(stream: BinaryIO, tensors: Iterable[Named]) -> list[str]:
     """
     import zipfile
 
-    used: dict[str, int] = {}
+    used: dict[str, None] = {}
+    copies: dict[str, int] = {}
     with zipfile.ZipFile(stream, "w") as archive:
         for named in tensors:
             # A name is data, and must not lead out of the folder if the archive is unpacked.
             parts = printable(named.name)[:4096].replace("\\", "_").split("/")
             name = stem = "/".join("_" if part in ("", ".", "..") else part for part in parts)
-            while name in used:
-                used[stem] += 1
-                name = f"{stem}#{used[stem]}"
-            used[name] = 1
+            # NumPy also finds the array `a` under the name `a.npy`.
+            while not used.keys().isdisjoint((name, name + ".npy", name.removesuffix(".npy"))):
+                copies[stem] = copies.get(stem, 1) + 1
+                name = f"{stem}#{copies[stem]}"
+            used[name] = None
             try:
                 with archive.open(name + ".npy", "w", force_zip64=True) as file:
                     for piece in _npy(Values(named.tensor)):
