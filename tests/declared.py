@@ -14,6 +14,7 @@ _FILES = (
     tf.CheckpointState,
     tf.PredictionLog,
     tf.SignatureDefMap,
+    tf.RecvBufRespExtra,
     tf.FileSystemStoragePathSourceConfig,
 )
 ALL = closure(*ROOTS, *_FILES, *(cls for path in PATHS for cls in method_types(path)))

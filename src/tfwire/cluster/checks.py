@@ -139,11 +139,17 @@ def _of_strategy(cluster: Cluster) -> Iterator[Finding]:
             yield Finding(
                 STRATEGY, f"{only} a second {name}", f"There must be at most one '{name}' job"
             )
-    if not cluster.job_name and (near := nearest("task", cluster.other_keys)):
-        yield Finding(NOTE, f'there is no "task" with a "type"; was {quote(near[0])} meant as one?')
+    both = "you must also specify `task_type` and `task_id`"
+    if not cluster.job_name and cluster.has_task and jobs:
+        text = "the task has no type, which the multi-worker strategy refuses"
+        yield Finding(STRATEGY, text, both)
+    elif not cluster.job_name and jobs:
+        meant = nearest("task", cluster.other_keys)
+        text = 'there is no "task", which the multi-worker strategy needs'
+        yield Finding(NOTE, f"{text}; was {quote(meant[0])} meant as one?" if meant else text, both)
     if cluster.job_name and not cluster.has_index:
         text = "the task has no index, which the multi-worker strategy refuses"
-        yield Finding(STRATEGY, text, "you must also specify `task_type` and `task_id`")
+        yield Finding(STRATEGY, text, both)
     own = jobs.get(cluster.job_name or "", {})
     if cluster.task_index in own and cluster.task_index >= len(own):
         yield Finding(

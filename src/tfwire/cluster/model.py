@@ -30,6 +30,7 @@ class Cluster:
     server_protocol: str | None = field(default=None, compare=False)  # Of a ServerDef.
     is_tf_config: bool = field(default=False, compare=False)
     is_sparse: bool = field(default=False, compare=False)  # It lists only this task's peers.
+    has_task: bool = field(default=False, compare=False)  # Whether a TF_CONFIG has that key.
     has_index: bool = True  # A TF_CONFIG may leave it out.
 
     def to_tf_config(self) -> dict[str, Any]:

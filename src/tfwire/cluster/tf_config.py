@@ -25,7 +25,7 @@ def from_tf_config(text: str | bytes, *, max_size: int = MAX_SIZE) -> Cluster:
     ]
     if not keys or not isinstance(jobs := document.pop(keys[0]), dict):
         raise DecodeError('a TF_CONFIG needs an object under the key "cluster"')
-    task = document.pop("task", None) or {}
+    has_task, task = "task" in document, document.pop("task", None) or {}
     if not isinstance(task, dict) or not isinstance(task.get("type", ""), str):
         raise DecodeError('expected {"type": JOB, "index": NUMBER}', "task")
     is_sparse = keys[0] != "cluster"
@@ -44,6 +44,7 @@ def from_tf_config(text: str | bytes, *, max_size: int = MAX_SIZE) -> Cluster:
         task_index=index,
         other_keys=dict(document) | ({"task": dict(task)} if task else {}),
         is_tf_config=True,
+        has_task=has_task,
         has_index=has_index,
         is_sparse=is_sparse,
     )

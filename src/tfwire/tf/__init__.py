@@ -44,7 +44,8 @@ _MODULES = {
         CompleteInstanceRequest CompleteInstanceResponse DeregisterGraphRequest
         DeregisterGraphResponse GetStepSequenceRequest GetStepSequenceResponse LabeledStepStats
         LoggingRequest LoggingResponse MarkRecvFinishedRequest MarkRecvFinishedResponse
-        RecvBufRequest RecvBufResponse StepSequence TraceOpts TracingRequest TracingResponse""",
+        RecvBufRequest RecvBufRespExtra RecvBufResponse StepSequence TraceOpts TracingRequest
+        TracingResponse""",
     "eager_context": """CloseContextRequest CloseContextResponse KeepAliveRequest KeepAliveResponse
         UpdateContextRequest UpdateContextResponse WaitQueueDoneRequest WaitQueueDoneResponse""",
     "coordination": """BarrierRequest BarrierResponse CancelBarrierRequest CancelBarrierResponse

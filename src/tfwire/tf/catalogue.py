@@ -1,4 +1,4 @@
-"""What tfwire knows of TensorFlow's messages beyond their fields, as three tables.
+"""What tfwire knows of TensorFlow's messages beyond their fields, as tables.
 
 `DETECTED` lists the types that are told by content, `SENSE` what their real values look like, and
 `METHODS` the gRPC methods. The tables hold names, so nothing is imported until it is needed.
@@ -57,6 +57,15 @@ DETECTED = [
         in_records=True,
     ),
 ]
+
+
+# A field that no real one of these requests lacks, which tells it from a response that also fits.
+REQUEST_NEEDS = {
+    "tensorflow.RunStepRequest": "session_handle",
+    "tensorflow.RunGraphRequest": "graph_handle",
+    "tensorflow.RegisterGraphRequest": "graph_def",
+    "tensorflow.PartialRunSetupRequest": "fetch target",
+}
 
 
 class Sense(NamedTuple):

@@ -125,6 +125,13 @@ class RecvBufRequest(Message):
     src_incarnation: int = field(11, UINT64)
 
 
+@message("tensorflow.RecvBufRespExtra")
+class RecvBufRespExtra(Message):
+    """A buffer's bytes, in chunks. gRPC packs it into a RecvBufResponse's `transport_options`."""
+
+    tensor_content: list[bytes] = repeated(1, BYTES)
+
+
 @message("tensorflow.RecvBufResponse")
 class RecvBufResponse(Message):
     """That buffer. Its bytes travel in `transport_options`."""
