@@ -283,10 +283,11 @@ def test_printable_binary_is_not_misread(name):
     assert messages(encode(names), Names) == [names]
 
 
-def test_a_real_ambiguity_is_named():
+def test_what_parses_as_text_of_the_given_type_is_text():
     name = 'riginal_node_names: "' + "n" * 89 + '"'
-    with pytest.raises(DecodeError, match="as binary and as text"):
-        messages(encode(Names(original_node_names=[name])), Names)
+    data = encode(Names(original_node_names=[name]))
+    assert messages(data, Names) == [Names(original_node_names=["n" * 89])]
+    assert messages(data, Names, form="binary") == [Names(original_node_names=[name])]
 
 
 @pytest.mark.parametrize(

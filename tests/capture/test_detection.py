@@ -124,7 +124,7 @@ def test_a_response_that_could_pass_for_its_request_is_labelled():
         printed = run("decode", "-t", path, *flags, stdin=data).raw
         assert run("encode", "-t", path, "--framing", "grpc", stdin=printed).raw == data
     unlabelled = run("encode", "-t", path, stdin='transport_options { type_url: "a" }')
-    assert unlabelled.status == 1 and "could be" in unlabelled.err
+    assert unlabelled.status == 1 and "--side" in unlabelled.err
 
 
 def test_a_faulty_cluster_is_still_shown_by_the_command_that_asks_for_one():

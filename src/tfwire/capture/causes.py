@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from .._core import Message
 from ..errors import DecodeError, count
 from ..wire import scan, skip_field
-from .detect import Judge, name_of
+from .detect import Judge, decodes, name_of
 from .fit import before_zeros, is_well_formed
 
 _SAMPLE = 1 << 16
 _LONGEST_HEADER = 64
-_FEWEST_BITS = 3  # Behind a header. A lone number or string would be found almost anywhere.
+_LARGEST_DECODED = 1 << 20
 
 
 def likely_cause(error: DecodeError, data: bytes, judge: Judge) -> str:
@@ -42,12 +43,23 @@ def behind_header(data: bytes, judge: Judge) -> str:
     for start in range(1, min(len(data), _LONGEST_HEADER + 1)):
         if is_well_formed(data, start):
             fit = judge.weigh([data[start : start + _SAMPLE]]).fit
-            if fit and fit.evidence >= _FEWEST_BITS and not fit.against:
+            if (
+                fit
+                and judge.could_name(fit)
+                and not fit.against
+                and _is_whole(data, start, fit.cls)
+            ):
                 return (
                     f"a good {name_of(fit.cls)} starts at offset {start}, "
                     f"behind {count(start, 'byte')} of some header"
                 )
     return ""
+
+
+def _is_whole(data: bytes, start: int, cls: type[Message]) -> bool:
+    if len(data) > _LARGEST_DECODED:
+        return is_well_formed(data, start, sampled=False)
+    return decodes(data[start:], cls)
 
 
 def _between_newlines(data: bytes) -> int:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from io import BytesIO
 from typing import Any
@@ -30,7 +30,9 @@ def compression_of(start: bytes) -> str | None:
     """The name of the compression that starts like this. zlib's start is a field's too."""
     if start[:2] == GZIP_MAGIC:
         return "gzip"
-    return "zlib" if start[:2] in (b"x\x01", b"x\x5e", b"x\x9c", b"x\xda") else None
+    # By RFC 1950: deflate, a window of up to 32 KB, no dictionary, and a multiple of 31.
+    header = int.from_bytes(start[:2], "big")
+    return "zlib" if header & 0x8F20 == 0x0800 and header % 31 == 0 else None
 
 
 def deflater(compression: str) -> Any:
@@ -45,6 +47,8 @@ def _pieces(source: Reader) -> Iterator[bytes]:
         while block := source.read(_STEP):
             size += len(block)
             while block or (stream and not stream.eof):
+                if stream and stream.eof and not (block := block.lstrip(b"\0")):
+                    break  # Tapes and object stores pad a file with zeros.
                 if stream is None or stream.eof:  # A gzip file may have several members.
                     stream = zlib.decompressobj(zlib.MAX_WBITS | 32)
                 piece = stream.decompress(block, _PIECE)
@@ -65,9 +69,11 @@ def _pieces(source: Reader) -> Iterator[bytes]:
 class Inflating:
     """A stream of what `source` holds. It ends early at any `damage`, which it then keeps."""
 
-    def __init__(self, source: Reader) -> None:
+    def __init__(
+        self, source: Reader, pieces: Callable[[Reader], Iterator[bytes]] = _pieces
+    ) -> None:
         self.damage: DecodeError | None = None
-        self._pieces = _pieces(source)
+        self._pieces = pieces(source)
         self._piece = BytesIO()
 
     def read(self, size: int) -> bytes:

@@ -6,18 +6,21 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
-from .._core import DECLARED, Message, Registry, describe
+from .._core import DECLARED, Message, Registry, decode, describe
 from ..errors import DecodeError
-from ..tf.catalogue import DETECTED, Detected
+from ..tf.catalogue import DETECTED, REQUEST_NEEDS, Detected
 from .fit import Fit
 
 Types: TypeAlias = Sequence[type[Message]]
+
+SIDES = ("request", "response")
 
 _ENOUGH_FOR_ONE = 4
 _ENOUGH_IN_RECORDS = 8
 _ENOUGH = 15.0  # The net evidence on which a type may be named.
 PLENTY = 24  # And on which only the other detected types are its rivals.
 _MARGIN = 3  # How far ahead of every other type it must be.
+_SIDE_MARGIN = 6  # How far one side of a method must be ahead, if nothing speaks against either.
 _MOST_LISTED = 6
 
 
@@ -43,12 +46,16 @@ def name_of(cls: type[Message]) -> str:
 class Judge:
     """Weighs messages against the `given` types, or with none, against the detected ones.
 
-    `spec` is a class, a name, or a gRPC method's path, which gives its request and its response.
+    `spec` is a class, a name, or a gRPC method's path, which gives its request and its response,
+    or the one of them that `side` names.
     With a `schema`, names are looked up in it, and it is its messages that are detected.
     """
 
     def __init__(
-        self, spec: str | type[Message] | None = None, schema: Registry | None = None
+        self,
+        spec: str | type[Message] | None = None,
+        schema: Registry | None = None,
+        side: str | None = None,
     ) -> None:
         self.registry = schema or DECLARED
         self.given: Types = ()
@@ -59,6 +66,11 @@ class Judge:
             )
         elif spec:
             self.given, self.registry = [describe(spec).cls], schema or describe(spec).registry
+        if side:
+            if len(self.given) != 2:
+                raise ValueError("a side needs a gRPC method's path as the type")
+            self.given = [self.given[SIDES.index(side)]]
+        self.given = list(dict.fromkeys(self.given))
         self._rows, self._enough = DETECTED, _ENOUGH
         if self.registry is not DECLARED:
             names = dict.fromkeys(self.registry.names())
@@ -92,7 +104,7 @@ class Judge:
             return self._by_content(messages[:1])
         fit = max((Fit(cls, messages) for cls in self.given), key=lambda fit: fit.net)
         if len(self.given) > 1 and fit.against:  # A request, and then its response.
-            fit = Fit(choose(messages[0], self.given), messages[:1])
+            fit = _ranked(messages[0], self.given)[0]
         return Verdict(fit, fit.net >= PLENTY) if fit.evidence > fit.against else Verdict()
 
     def _as_records(self, messages: Sequence[bytes]) -> Fit | None:
@@ -113,7 +125,7 @@ class Judge:
             fit = Fit(cls, messages)
             if not self._has_needs(fit):
                 continue
-            if fit.net >= self._enough and 2 * fit.net >= fit.evidence:
+            if self.could_name(fit):
                 if row.unmistakable and fit.net >= PLENTY and not fit.against:
                     return Verdict(fit, True)
                 fits.append(fit)
@@ -139,6 +151,10 @@ class Judge:
             raise tie(tied)
         return best.cls
 
+    def could_name(self, fit: Fit) -> bool:
+        """Whether there is as much evidence as it takes to name a type that was not given."""
+        return fit.net >= self._enough and 2 * fit.net >= fit.evidence
+
     def is_plausible(self, data: bytes, cls: type[Message]) -> bool:
         fit = Fit(cls, [data])
         return fit.evidence >= fit.against
@@ -159,13 +175,45 @@ def _level_with(best: Fit, fits: list[Fit]) -> Types:
     return [f.cls for f in fits if f.net > best.net - _MARGIN and f.against <= best.against]
 
 
+def _ranked(data: bytes, types: Types) -> list[Fit]:
+    # An empty message is likelier to be of the type that has fewer fields to leave out.
+    fits = [Fit(cls, [data]) for cls in types]
+    return sorted(fits, key=lambda fit: (-fit.net, len(describe(fit.cls).fields)))
+
+
 def choose(data: bytes, types: Types) -> type[Message]:
-    """Whichever of a method's request and response `data` is."""
+    """Whichever of a method's two types `data` is. Raises DecodeError if it could be either."""
     if len(types) == 1:
         return types[0]
-    # A response is often its request's first field alone, so a tie goes to the fuller one.
-    fits = [Fit(cls, [data]) for cls in types]
-    return max(fits, key=lambda f: (f.net, len(f.names) - len(describe(f.cls).fields))).cls
+    best, other = _ranked(data, types)
+    doubts = other.against + other.senseless - best.against - best.senseless
+    is_clear = doubts >= _MARGIN or (other.against and not best.against)
+    if is_clear or best.net - other.net >= _SIDE_MARGIN or not len(data):
+        return best.cls
+    # A fit is only a sample, and knows nothing of UTF-8 or of required fields.
+    sound = [fit.cls for fit in (best, other) if decodes(data, fit.cls)]
+    for fit in (best, other):
+        needs = REQUEST_NEEDS.get(name_of(fit.cls))
+        if len(sound) == 2 and needs and fit.names.isdisjoint(needs.split()):
+            sound.remove(fit.cls)
+    if len(sound) < 2:
+        return sound[0] if sound else best.cls
+    raise either_side(types)
+
+
+def decodes(data: bytes, cls: type[Message]) -> bool:
+    try:
+        decode(data, cls)
+    except DecodeError:
+        return False
+    return True
+
+
+def either_side(types: Types) -> DecodeError:
+    request, response = map(name_of, types)
+    return DecodeError(
+        f"this fits both the request {request} and the response {response}", code="side"
+    )
 
 
 def tie(types: Types) -> UnknownTypeError:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from ..errors import DecodeError, quote
 from ..wire import MAX_SIZE, check_size, decode_varint, encode_varint, overrun
-from . import tfrecord
+from . import snappy, tfrecord
 from .compression import Inflating, compression_of, deflater, inflate
 from .source import Reader, Source, read_up_to
 
@@ -157,6 +157,8 @@ def salvage_frames(
         start = stream.peek(tfrecord.HEADER)
         if compression_of(start) and not tfrecord.opens(start):
             stream = inflating = Inflating(stream)
+        elif not tfrecord.opens(start) and tfrecord.opens(snappy.start_of_records(stream.peek(68))):
+            stream = inflating = Inflating(stream, snappy.record_pieces)
     for each in row.frames(stream.read, max_size):
         if each.compressed:
             try:

@@ -10,7 +10,7 @@ from .._core import Message, Registry, decode, decode_to_print, describe, encode
 from ..errors import DecodeError, quote
 from ..wire import MAX_SIZE
 from .causes import behind_header, likely_cause
-from .detect import Judge, Types, choose, name_of
+from .detect import SIDES, Judge, Types, choose, name_of
 from .fit import before_zeros
 from .forms import FORMS, LINES
 from .framing import FRAMINGS, Frame
@@ -34,8 +34,9 @@ class Capture:
     `source` is bytes, pasted text, a `Path` or a binary stream. The type, `form` and `framing` are
     recognised unless given; the type may be a class, a name or a gRPC method's path. `lines` is
     "join" or "split", for pasted lines that read well both ways. With a `schema`, the type is one
-    of its messages. With `force`, a type that does not fit is used anyway. Input that is no message
-    raises DecodeError.
+    of its messages. With `force`, a type that does not fit is used anyway, and with `partial`
+    required fields may be missing. `side` is "request" or "response", for a method. Input that is
+    no message raises DecodeError.
     """
 
     def __init__(
@@ -47,10 +48,12 @@ class Capture:
         framing: str | None = None,
         lines: str | None = None,
         schema: Registry | None = None,
+        side: str | None = None,
         force: bool = False,
+        partial: bool = False,
         max_size: int = MAX_SIZE,
     ) -> None:
-        for value, names in ((form, FORMS), (framing, FRAMINGS), (lines, LINES)):
+        for value, names in ((form, FORMS), (framing, FRAMINGS), (lines, LINES), (side, SIDES)):
             if value not in (None, *names):
                 raise ValueError(f"expected one of {', '.join(names)}, got {quote(value)}")
         self.doubt = ""  # Set if a message fits the given type badly, and no other type better.
@@ -58,9 +61,9 @@ class Capture:
         self.progress: Callable[[int, int, int | None], None] | None = None
         self.trailers: list[bytes] = []  # The last few that have been passed.
         self.path = model_file(source) if isinstance(source, os.PathLike) else None
-        self._judge = Judge(message_type, schema)
+        self._judge = Judge(message_type, schema, side)
         self.registry = self._judge.registry
-        self._force = force
+        self._force, self._partial = force, partial
         self._wanted = Wanted(self._judge, form, framing, lines, max_size, self.path or "")
         self._source = Source(open(self.path, "rb") if self.path else as_stream(source))  # noqa: SIM115
         try:
@@ -101,6 +104,8 @@ class Capture:
     @property
     def message_type(self) -> type[Message]:
         """The type of the first message that is not empty. Raises UnknownTypeError if unclear."""
+        if not self.types:
+            raise DecodeError("there is no message in it")
         first = self.recognition.first
         return first.parsed_as or choose(first.data, self.types)
 
@@ -142,7 +147,11 @@ class Capture:
         """The type of one message. Raises DecodeError if it plainly has another."""
         if payload.parsed_as:
             return payload.parsed_as
-        data, cls = payload.data, choose(payload.data, self.types)
+        data, types = payload.data, self.types
+        try:
+            cls = choose(data, types)
+        except DecodeError as error:
+            raise self._explained(error, payload, None) from None
         is_usual = payload.number > _CHECKED and data and data[0] >> 3 in describe(cls).by_number
         was_detected = not self._judge.given and payload.number == self.recognition.first.number
         if not (self._force or is_usual or was_detected):
@@ -181,7 +190,9 @@ class Capture:
         if payload.damage:
             raise payload.damage
         try:
-            return decode(payload.data, cls, only=only, max_size=self._wanted.max_size)
+            return decode(
+                payload.data, cls, only=only, partial=self._partial, max_size=self._wanted.max_size
+            )
         except DecodeError as error:
             raise self._explained(error, payload, cls) from None
 
@@ -207,7 +218,7 @@ class Capture:
         data, max_size = payload.data, self._wanted.max_size
         if payload.damage and payload.damage.code == "checksum":  # Any value may be the wrong one.
             data = b""
-        m, error = salvage(data, cls, only=only, max_size=max_size)
+        m, error = salvage(data, cls, only=only, partial=self._partial, max_size=max_size)
         # Zeros that stand where nothing was written would pass for values.
         if error and (end := before_zeros(data)) < (error.offset or 0):
             m = salvage(data[:end], cls, only=only, max_size=max_size)[0]
@@ -222,11 +233,21 @@ class Capture:
         for payload in self.parts():
             data = payload.data
             if not payload.trailer:
-                cls, is_kept = self.type_of(payload), self.is_guess or payload.parsed_as
-                if not is_kept or self._lightly(cls, payload) is None:
-                    m = self.decode(cls, payload)
-                    data = data[:] if is_kept else encode(m)
+                data = self._checked(payload)
             yield Frame(data, 0, trailer=payload.trailer)
+
+    def _checked(self, payload: Payload) -> bytes:
+        try:
+            cls = self.type_of(payload)
+        except DecodeError as error:
+            if error.code != "side" or payload.damage:
+                raise
+            return payload.data[:]  # It is good as either.
+        is_kept = self.is_guess or payload.parsed_as
+        if is_kept and self._lightly(cls, payload) is not None:
+            return payload.data
+        m = self.decode(cls, payload)
+        return payload.data[:] if is_kept else encode(m, partial=True)
 
     def _explained(
         self, error: DecodeError, payload: Payload, cls: type[Message] | None

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from .._core import DECLARED
 from ..errors import DecodeError
-from . import forms, tfrecord
+from . import forms, snappy, tfrecord
 from .causes import damage_without_type
 from .compression import GZIP_MAGIC, Inflating, compression_of, inflate, inflate_start
 from .detect import Judge, Types, UnknownTypeError, name_of
@@ -104,15 +104,33 @@ def _peel(
             live = Reading("binary", Spelling([]), framing)
             return _settled(live, [source], wanted, damage)._replace(is_live=True)
     head = source.peek(HEAD)
+    is_stream = framing in TABLE or (not framing and tfrecord.is_named(wanted.file_name))
+    if form is None and tfrecord.opens(snappy.start_of_records(head)):
+        stream = Inflating(source, snappy.record_pieces)
+        return _Layer("snappy", stream, lambda: stream.damage)
     compression = None if tfrecord.opens(head) else compression_of(head)
     if compression and form in (None, compression):
         start = inflate_start(head)
-        if compression == "gzip" or form or tfrecord.opens(start):
+        is_empty = is_stream and not start and inflate(head, HEAD)[1] is None
+        if compression == "gzip" or form or tfrecord.opens(start) or is_empty:
             return _decompressed(source, compression, start, wanted)
     if form in ("gzip", "zlib"):
         raise DecodeError(f"the input is not {form}")
+    if not head and is_stream and not damage():
+        return Recognition("binary", framing or "tfrecord", iter(()), wanted.judge.given)
     if form != "binary" and len(head) < HEAD and re.fullmatch(_BLANK, head):
-        raise damage() or DecodeError("the input is empty")
+        # A space is the tag of field 4, so blanks can be a message of a type that has one.
+        binary = (
+            _printable_binary(head, wanted) if head and wanted.judge.given and not form else None
+        )
+        if not (
+            binary
+            and binary.quality == FIT
+            and binary.verdict.fit
+            and not binary.verdict.fit.against
+        ):
+            raise damage() or DecodeError("the input is empty")
+        return _settled(binary, [head], wanted, damage)
     if form == "binary" or (form is None and not _looks_like_text(head)):
         if streamed := _as_stream(head, wanted):
             return _settled(streamed, [source], wanted, damage)
@@ -151,7 +169,8 @@ def _peel_text(
         )
         if binary and binary.quality == FIT and not found.first.data:  # It passed for a comment.
             return _settled(binary, [head], wanted, damage)
-        _refuse_if_also_binary(found.form, binary)
+        if not wanted.judge.given:
+            _refuse_if_also_binary(found.form, binary)
         return Recognition(found.form, "none", found.payloads, found.types, found.first)
     if found and (found.payloads or wanted.form):
         raise damage() or found.reading.fault or AssertionError

@@ -21,10 +21,11 @@ if TYPE_CHECKING:
 
 _OPENING = re.compile(
     r"""(?P<json>\{\s*(?:"|\}|$))
-    | (?![0-9a-fA-F]{1,2}:[0-9a-fA-F]{1,2}:|[0-9a-fA-F]{7,}:)  # Not hex or a dump's offset, but
-      (?: [A-Za-z_]\w*\s*(?:[:{<]|\[\s*[{<])  # a field of the text format,
+    | (?![0-9a-fA-F]{1,2}:[0-9a-fA-F]{1,2}:|0[0-9a-fA-F]{6,}:)  # Not hex or a dump's offset, but
+      (?: (?P<like_offset>[0-9a-fA-F]{7,}:)   # a field that could still be an offset,
+      | [A-Za-z_]\w*\s*(?:[:{<]|\[\s*[{<])  # any other field of the text format,
       | \d+\s*[{<] | \d+:\s                  # or one by number,
-      | \[[\w./]+\]\s*(?::\s*)?[{<] | $ )    # or an Any, or nothing but comments.
+      | \[[\w./]+\]\s*[:{<] | $ )            # or an extension or an Any, or nothing but comments.
     """,
     re.X,
 ).match
@@ -48,12 +49,13 @@ class Structured(NamedTuple):
 
 
 def _opens_as(head: bytes) -> str | None:
+    """One of "json", "text", or "like_offset" for what is text only if it parses."""
     text = head.decode(detect_encoding(head), "ignore")
     if re.match(r"""[^"'{]{0,1000}?\b(?:goo\.gle|go)/debug""", text):
         return "text"
     start = "\n".join(line.partition("#")[0] for line in text.splitlines()[:1024]).lstrip()
     opening = _OPENING(start)
-    return opening and ("json" if opening["json"] else "text")
+    return opening and (opening.lastgroup or "text")
 
 
 def _pieces(source: Source, form: str, max_size: int) -> Iterator[bytes]:
@@ -71,12 +73,16 @@ def read_structured(
 ) -> Structured | None:
     """The input as text or JSON, if it opens as that. Its first message is parsed to be sure."""
     form = form or _opens_as(source.peek(HEAD))
+    is_doubtful, form = form == "like_offset", "text" if form == "like_offset" else form
     if form not in _BOUNDARIES:
         return None
     from . import transcript
 
-    read = transcript.json_entries if form == "json" else transcript.text_entries
-    entries = read(_pieces(source, form, max_size), max_size)
+    pieces = _pieces(source, form, max_size)
+    if form == "json":
+        entries = transcript.json_entries(pieces, max_size, judge.given)
+    else:
+        entries = transcript.text_entries(pieces, max_size)
     reading = Reading(form, Spelling([]), is_telling=True)
     types, ahead, first = judge.given, [], None
     try:
@@ -97,6 +103,8 @@ def read_structured(
             else transcript.detect_entry(first, judge)
         )
     except DecodeError as error:
+        if error.code == "failed":
+            raise
         if first and types:
             with suppress(DecodeError):
                 if other := transcript.detect_entry(first._replace(label=""), judge).parsed_as:
@@ -106,6 +114,8 @@ def read_structured(
         is_known = not isinstance(error, UnknownTypeError) or bool(error.candidates)
         if first and types:
             is_known = any(transcript.has_field(cls, first.first_name) for cls in types)
+        if is_doubtful and not (first and is_known):
+            return None
         quality = FIT if first and is_known else WELL_FORMED if types or not first else NONSENSE
         return Structured(reading._replace(quality=quality, score=_NAMES, fault=error))
     if not types and parsed.parsed_as:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Callable, Iterator
 from struct import Struct
 
@@ -27,6 +29,14 @@ def _checksum(data: bytes) -> bytes:
 
 def opens(start: bytes) -> bool:
     return len(start) >= HEADER and _checksum(start[:8]) == start[8:HEADER]
+
+
+def is_named(path: str) -> bool:
+    """Whether a file's name says that it holds records: `a.tfrecord.gz`, `train-00001-of-00004`."""
+    name = os.path.basename(path).lower()
+    return bool(
+        re.search(r"\.tfrec(?:ords?)?\b|\btfevents\b|(?<!\.data)-\d+-of-\d+(?:\.gz)?$", name)
+    )
 
 
 def wrap(data: bytes) -> bytes:

@@ -15,6 +15,8 @@ from .detect import Types, name_of
 from .framing import SUCCESS
 
 TRAILER_KEY = "@trailer"
+# No parser of text format or JSON takes this, wherever it stands.
+FAILED = "!! tfwire: this output is incomplete, because decoding failed here"
 
 _SUCCESS = re.compile(rb"^grpc-status:\s*0\s*$", re.I | re.M).search
 
@@ -84,6 +86,11 @@ class Transcriber:
         is_success = _SUCCESS(data) if self._as_json else data == SUCCESS
         if not (is_success and self._messages and self._trailers == 1):
             self._release()
+
+    def fail(self) -> None:
+        """End what has been written, if anything, so that it cannot pass for the whole."""
+        if self._messages or self._trailers:
+            self._write(f"\n{FAILED}\n")
 
     def _release(self) -> None:
         if self._held is not None:

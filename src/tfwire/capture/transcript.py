@@ -18,10 +18,10 @@ from ..errors import DecodeError
 from ..json.keys import TYPE_KEY
 from ..text.literals import hide_escaped_quotes, unescape
 from ..wire import MAX_DEPTH
-from .detect import PLENTY, Judge, Types, name_of, tie, too_little
+from .detect import PLENTY, Judge, Types, either_side, name_of, tie, too_little
 from .fit import Fit
 from .payload import Payload
-from .transcriber import TRAILER_KEY
+from .transcriber import FAILED, TRAILER_KEY
 
 _LABEL = re.compile(r"^[ \t]*#[ \t]*proto-message:[ \t]*([\w.]+)", re.M).search
 _MARK = re.compile(r'# ---- (?:message (\d+)|trailer "(.*)") ----[ \t]*$', re.M)
@@ -45,11 +45,19 @@ def without_debug_marker(source: str) -> str:
     return re.sub(r"\S", " ", found[0]) + source[found.end() :] if found else source
 
 
+def _whole(source: str) -> str:
+    if source[-200:].rstrip().endswith("\n" + FAILED):
+        raise DecodeError(
+            "the input is incomplete: the `tfwire decode` that printed it failed", code="failed"
+        )
+    return source
+
+
 def text_entries(pieces: Iterable[bytes], max_size: int) -> Iterator[Entry]:
     """The entries of text that comes in pieces, each but the first starting at a separator."""
     lines = 0
     for index, piece in enumerate(pieces):
-        source = as_text(piece, max_size)
+        source = _whole(as_text(piece, max_size))
         del piece
         start, is_opened = 0, index == 0
         for mark in [*_MARK.finditer(source), None]:
@@ -77,22 +85,30 @@ def _parse_text(part: str, lines_before: int, cls: type[Message], registry: Regi
         raise
 
 
-def json_entries(pieces: Iterable[bytes], max_size: int) -> Iterator[Entry]:
-    """The entries of JSON that comes in pieces, each of whole documents."""
+def json_entries(pieces: Iterable[bytes], max_size: int, types: Types) -> Iterator[Entry]:
+    """The entries of JSON that comes in pieces, each of whole documents.
+
+    If one of `types` has a field called "@trailer" or "@type" in JSON, that key is the field.
+    """
     from ..json.syntax import OBJECTS, documents
 
     lines = number = 0
+    taken = {key for key in (TRAILER_KEY, TYPE_KEY) if any(has_field(cls, key) for cls in types)}
     for piece in pieces:
-        source = as_text(piece, max_size)
+        source = _whole(as_text(piece, max_size))
         del piece
         try:
             for _, pairs in documents(source):
                 number += 1
+                value: Any
                 key, value = next(iter(pairs), ("", None)) if type(pairs) in OBJECTS else ("", None)
-                if key == TRAILER_KEY and type(value) is str and len(tuple(pairs)) == 1:
+                is_mark = type(value) is str and key in (TRAILER_KEY, TYPE_KEY)
+                if is_mark and key in taken:
+                    is_mark = key == TYPE_KEY and [each for each, _ in pairs].count(key) > 1
+                if is_mark and key == TRAILER_KEY and len(tuple(pairs)) == 1:
                     yield Entry(None, trailer=value.encode("latin-1", "replace"))
                     continue
-                label = value.rpartition("/")[2] if key == TYPE_KEY and type(value) is str else ""
+                label = value.rpartition("/")[2] if is_mark and key == TYPE_KEY else ""
                 yield Entry(partial(_parse_json, pairs, label, number, lines), key, label)
         except DecodeError as error:
             error.line = error.line and error.line + lines
@@ -151,7 +167,7 @@ def read_entry(entry: Entry, types: Types, registry: Registry, number: int) -> P
         assert error is not None
         raise error
     if len(set(parsed.values())) > 1:
-        raise tie(list(parsed))
+        raise either_side(list(parsed))
     cls, data = next(iter(parsed.items()))
     return Payload(data, number, parsed_as=cls)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import gc
 import os
+import signal
 import sys
 from contextlib import suppress
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 _ADVICE = {
     "type": "name its type with --type, or see its fields with `tfwire dump`",
     "form": "name its form with --from",
+    "side": "choose with --side request or --side response",
+    "required": "--partial reads it all the same",
     "lines": "choose with --lines join or --lines split",
     "unframed": "write a stream with --framing",
     "import": "say where its imports are with -I",
@@ -55,16 +58,24 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         note("out of memory; --only decodes less, and --max-size refuses large input early")
         return 1
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         note("interrupted")
-        return 130
+        return 128 + (stop.args[0] if stop.args else int(signal.SIGINT))
     return status
+
+
+def _interrupt(number: int, frame: object) -> None:
+    raise KeyboardInterrupt(number)
 
 
 def run() -> None:
     """The entry point of the installed command."""
     # A command makes many objects and little garbage, so collections would find nothing.
     gc.set_threshold(1_000_000)
+    # As on Ctrl-C, a temporary file is then removed, and output that was cut short is marked.
+    for number in filter(None, (signal.SIGTERM, getattr(signal, "SIGHUP", None))):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _interrupt)
     try:
         status = main()
     except SystemExit as stop:  # From argparse.

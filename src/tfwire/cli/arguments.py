@@ -10,6 +10,7 @@ from importlib import import_module
 from types import ModuleType
 
 from .. import __version__
+from ..capture.detect import SIDES
 from ..capture.forms import FORMS, LINES
 from ..capture.framing import FRAMINGS
 from ..wire import MAX_SIZE
@@ -60,6 +61,9 @@ def add_reading(parser: argparse.ArgumentParser, *, framing: bool = True) -> Non
         add_choice(parser, "--framing", "framing", FRAMINGS)
     text = "whether pasted lines are one message or one each, where both ways read well"
     parser.add_argument("--lines", choices=LINES, type=str.lower, help=text)
+    text = "which of a gRPC method's two types to read"
+    parser.add_argument("--side", choices=SIDES, type=str.lower, help=text)
+    add_flag(parser, "--partial", "let required fields be missing")
 
 
 def _examples(lines: Sequence[str]) -> str:

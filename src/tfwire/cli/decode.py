@@ -4,12 +4,18 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from .._core import Message, message_at, plan_for
 from ..errors import DecodeError
 from .arguments import add_file, add_flag, add_reading
 from .inputs import opened, say_how_it_was_read
 from .output import UsageError, flush_if_live, note, write
+
+if TYPE_CHECKING:
+    from ..capture import Capture
+    from ..capture.transcriber import Transcriber
 
 SUMMARY = "print each message in text format or JSON"
 EXAMPLES = [
@@ -55,16 +61,8 @@ def _part(m: Message, path: str) -> Message | DecodeError:
 def run(args: Namespace) -> int:
     from ..capture.transcriber import Transcriber
 
-    status, is_terminal = 0, sys.stdout.isatty()
-    lacking, has_printed = None, False
+    is_terminal = sys.stdout.isatty()
     with opened(args) as capture:
-        only = args.only and [path for paths in args.only for path in paths.split(",")]
-        if only:
-            cls = capture.message_type
-            try:
-                plan_for(cls, only)
-            except ValueError as error:
-                raise UsageError(f"--only: {error}") from None
         out = Transcriber(
             write,
             capture.recognition.types,
@@ -76,30 +74,54 @@ def run(args: Namespace) -> int:
             indent=2 if is_terminal else None,
             notes=_NOTES,
         )
-        for payload in capture.parts():
-            if payload.trailer:
-                out.trailer(payload.data)
-                continue
-            cls = capture.type_of(payload)
-            m, damage = None if only or args.at else capture._lightly(cls, payload), None
-            if m is None and args.salvage:
-                m, damage = capture.salvaged(cls, payload, only)
-            elif m is None:
-                m = capture.decode(cls, payload, only)
-            if payload.number == 1:
-                say_how_it_was_read(capture, cls)
-            part = _part(m, args.at) if args.at else m
-            if isinstance(part, DecodeError):  # In a stream, only some messages may have the path.
-                lacking = lacking or part
-            elif not (damage and (payload.number > 1 or damage.code == "checksum") and m == cls()):
-                out.message(part, is_part=bool(args.at))
-                has_printed = True
-            flush_if_live(capture)
-            if damage:
-                note(str(damage))
-                status = 1
-        if lacking and not (has_printed or status):
-            raise lacking
+        try:
+            status = _print_all(capture, out, args)
+        except BaseException:
+            if not is_terminal:
+                with suppress(OSError):
+                    out.fail()
+            raise
     if out.was_shortened:
         note("long values were shortened for the terminal; a pipe or a file gets them whole")
+    return status
+
+
+def _only(capture: Capture, given: list[str] | None) -> list[str] | None:
+    only = given and [path for paths in given for path in paths.split(",")]
+    if only and capture.types:
+        cls = capture.message_type
+        try:
+            plan_for(cls, only)
+        except ValueError as error:
+            raise UsageError(f"--only: {error}") from None
+    return only
+
+
+def _print_all(capture: Capture, out: Transcriber, args: Namespace) -> int:
+    only, status = _only(capture, args.only), 0
+    lacking, has_printed = None, False
+    for payload in capture.parts():
+        if payload.trailer:
+            out.trailer(payload.data)
+            continue
+        cls = capture.type_of(payload)
+        m, damage = None if only or args.at else capture._lightly(cls, payload), None
+        if m is None and args.salvage:
+            m, damage = capture.salvaged(cls, payload, only)
+        elif m is None:
+            m = capture.decode(cls, payload, only)
+        if payload.number == 1:
+            say_how_it_was_read(capture, cls)
+        part = _part(m, args.at) if args.at else m
+        if isinstance(part, DecodeError):  # In a stream, only some messages may have the path.
+            lacking = lacking or part
+        elif not (damage and (payload.number > 1 or damage.code == "checksum") and m == cls()):
+            out.message(part, is_part=bool(args.at))
+            has_printed = True
+        flush_if_live(capture)
+        if damage:
+            note(str(damage))
+            status = 1
+    if lacking and not (has_printed or status):
+        raise lacking
     return status

@@ -6,16 +6,18 @@ import sys
 from argparse import ArgumentParser, Namespace
 from binascii import b2a_base64
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from itertools import chain, islice
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from .._core import encode
 from ..capture import FRAMINGS, Capture, Frame, write_frames
+from ..capture.compression import deflater
 from ..errors import DecodeError
 from .arguments import add_file, add_flag, add_reading
 from .destination import replacing
 from .inputs import opened, say_how_it_was_read
+from .naming import Output, output_for
 from .output import UsageError, note, write_bytes
 
 SUMMARY = "turn text format, JSON, a paste or a TF_CONFIG into bytes"
@@ -36,20 +38,26 @@ def add_arguments(parser: ArgumentParser) -> None:
     text = "compress each gRPC frame, or the whole of a TFRecord file"
     add("--compress", choices=("gzip", "zlib"), type=str.lower, help=text)
     text = "the output's form (default: binary)"
-    add("--to", choices=("binary", "hex", "base64"), default="binary", help=text)
-    add("-o", "--output", metavar="OUT", help="write here, whole or not at all")
+    add("--to", choices=("binary", "hex", "base64"), help=text)
+    add(
+        "-o",
+        "--output",
+        metavar="OUT",
+        help="write here, whole or not at all, and as the name says",
+    )
     add_flag(parser, "--force", "use --type even if another type fits better")
 
 
 class _Spelt:
-    """Writes bytes to `stream` as they come: as they are, or as one line of hex or base64."""
+    """Writes bytes to `stream` as they come: bare or as a line of hex or base64, maybe packed."""
 
-    def __init__(self, stream: BinaryIO, form: str) -> None:
-        self.stream, self.form, self.left_over = stream, form, b""
+    def __init__(self, stream: BinaryIO, wanted: Output) -> None:
+        self.stream, self.form, self.left_over = stream, wanted.form, b""
+        self.packer: Any = wanted.wrapping and deflater(wanted.wrapping)
 
     def write(self, data: bytes) -> None:
         if self.form == "binary":
-            write_bytes(self.stream, data)
+            self._put(data)
             return
         for start in range(0, len(data), _BLOCK):
             block = self.left_over + data[start : start + _BLOCK]
@@ -60,22 +68,25 @@ class _Spelt:
     def finish(self) -> None:
         if self.form != "binary":
             self._spell(self.left_over)
-            write_bytes(self.stream, b"\n")
+            self._put(b"\n")
+        if self.packer:
+            write_bytes(self.stream, self.packer.flush())
 
     def _spell(self, data: bytes) -> None:
-        spelt = data.hex().encode() if self.form == "hex" else b2a_base64(data, newline=False)
-        write_bytes(self.stream, spelt)
+        self._put(data.hex().encode() if self.form == "hex" else b2a_base64(data, newline=False))
+
+    def _put(self, data: bytes) -> None:
+        write_bytes(self.stream, self.packer.compress(data) if self.packer else data)
 
 
 def run(args: Namespace) -> int:
     to_standard_output = args.output in (None, "-")
-    if args.to == "binary" and to_standard_output and sys.stdout.isatty():
+    wanted = output_for(args.output or "", args.to, args.into, args.compress)
+    if wanted.form == "binary" and to_standard_output and sys.stdout.isatty():
         raise UsageError("binary would garble the terminal; use -o FILE, --to hex or --to base64")
-    if args.compress and args.into in (None, "none", "delimited"):
-        raise UsageError("--compress needs --framing tfrecord, grpc or grpc-web")
     with opened(args, is_quiet=not to_standard_output) as capture:
         frames = _frames(capture, args.type)
-        if args.into in (None, "none"):
+        if wanted.framing == "none":
             ahead = list(islice((each for each in frames if not each.trailer), 2))
             if len(ahead) != 1:
                 reason = "there are several messages" if ahead else "there is no message"
@@ -83,11 +94,12 @@ def run(args: Namespace) -> int:
         else:
             ahead = list(islice(frames, 1))  # Bad input is refused before the output is touched.
         with nullcontext(sys.stdout.buffer) if to_standard_output else replacing(args.output) as to:
-            out = _Spelt(to, args.to)
-            if args.into in (None, "none"):
+            out = _Spelt(to, wanted)
+            if wanted.framing == "none":
                 out.write(ahead[0].data)
             else:
-                write_frames(out, chain(ahead, frames), args.into, compression=args.compress)
+                compression: Any = wanted.compression
+                write_frames(out, chain(ahead, frames), wanted.framing, compression=compression)
             out.finish()
     return 0
 
@@ -104,6 +116,9 @@ def _frames(capture: Capture, type_name: str | None) -> Iterator[Frame]:
     is_said = False
     for frame in capture.frames():
         if not (is_said or frame.trailer):
-            say_how_it_was_read(capture, capture.message_type)
+            with suppress(
+                DecodeError
+            ):  # Bytes that fit both sides of a method are kept as they are.
+                say_how_it_was_read(capture, capture.message_type)
             is_said = True
         yield frame

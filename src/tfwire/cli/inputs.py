@@ -40,7 +40,7 @@ def opened(args: Namespace, *, is_quiet: bool = False) -> Iterator[Capture]:
     elif args.include:
         raise UsageError("-I says where a schema's imports are, so it needs --schema")
     try:
-        Judge(args.type, schema)
+        Judge(args.type, schema, args.side)
     except ValueError as error:
         raise UsageError(f"--type: {error}") from None
     try:
@@ -52,6 +52,8 @@ def opened(args: Namespace, *, is_quiet: bool = False) -> Iterator[Capture]:
             lines=args.lines,
             schema=schema,
             force=getattr(args, "force", False),
+            side=args.side,
+            partial=args.partial,
             max_size=args.max_size,
         ) as capture:
             say_which_version(args.file)

@@ -28,6 +28,7 @@ EXAMPLES = [
     "tfwire tensors frozen.pb -o weights.npz",
 ]
 
+_NONE = "it holds none of TensorFlow's tensors, which are the only ones that tfwire reads"
 _MOST_SUGGESTED_FROM = 100_000
 
 
@@ -79,7 +80,7 @@ def run(args: Namespace) -> int:
                 flush_if_live(capture)
                 is_empty = False
             if is_empty:
-                note("there is no tensor in it")
+                note(_NONE)
     return 0
 
 
@@ -111,4 +112,4 @@ def _with_values(tensors: Iterator[Named], dtypes: set[int]) -> Iterator[Named]:
         else:
             note(f"left out {quote(each.name)}, which holds no numbers or strings")
     if is_empty:
-        raise DecodeError("there is no tensor in it, so nothing was written")
+        raise DecodeError(f"{_NONE}, so nothing was written")
