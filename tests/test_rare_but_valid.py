@@ -112,6 +112,8 @@ def test_an_empty_array_has_its_own_kind():
         ([np.ones(1, "f2"), [0.25]], "DT_FLOAT"),
         ([np.ones(2, "u1")] * 2, "DT_UINT8"),
         ([np.int64(1), np.int64(2)], "DT_INT64"),
+        ([np.uint64(5), 1], "DT_INT32"),
+        ([array("d", [0.1])], "DT_DOUBLE"),
         ([1e-50, 1], "DT_DOUBLE"),
         ([0.5, 0.0], "DT_FLOAT"),
     ],

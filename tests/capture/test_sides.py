@@ -45,3 +45,9 @@ def test_no_start_is_offered_in_noise_or_in_a_cut_message():
             "decode", "-t", "ClusterDef", "--from", "binary", "--framing", "none", stdin=data
         )
         assert "starts at offset" not in result.err
+
+
+def test_an_empty_message_is_given_no_side():
+    printed = run("decode", *HELLO, stdin=bytes(5))
+    assert printed.out == "# an empty message\n" and "read as Ask or Reply" in printed.err
+    assert run("encode", *HELLO, "--framing", "grpc", stdin=printed.raw).raw == bytes(5)

@@ -50,6 +50,9 @@ def test_a_failed_decode_cannot_be_encoded(flags, tmp_path):
         ("a.tfrecord", ["--compress", "gzip"], gzip.decompress, RECORD),
         ("train-00001-of-00004", [], bytes, RECORD),
         ("train-00001-of-00004", ["--framing", "grpc"], bytes, framed([CLUSTER])),
+        ("a.tfrecords.gz-00001-of-00002", [], gzip.decompress, RECORD),
+        ("a.tfrecord.pb", [], bytes, CLUSTER),
+        ("a.pb.z", [], zlib.decompress, CLUSTER),
         ("a.hex", [], bytes, CLUSTER.hex().encode() + b"\n"),
         ("tfrecords.pb", [], bytes, CLUSTER),
     ],
@@ -57,6 +60,7 @@ def test_a_failed_decode_cannot_be_encoded(flags, tmp_path):
 def test_the_output_is_what_its_name_says(name, flags, undo, expected, tmp_path):
     assert run("encode", "-o", tmp_path / name, *flags, stdin=CLUSTER).status == 0
     assert undo((tmp_path / name).read_bytes()) == expected
+    assert run("decode", tmp_path / name).out == run("decode", stdin=CLUSTER).out
 
 
 @pytest.mark.parametrize(
@@ -65,6 +69,8 @@ def test_the_output_is_what_its_name_says(name, flags, undo, expected, tmp_path)
         ("a.pbtxt", [], "`tfwire decode`"),
         ("a.json.gz", [], "`tfwire decode --json`"),
         ("a.txt", [], "--to hex"),
+        ("a.grpc", ["--framing", "none"], "--framing grpc"),
+        ("a.tfrecord", ["--to", "hex"], "no --to"),
         ("a.zst", [], "does not write"),
         ("a.hex", ["--to", "base64"], "--to hex"),
         ("a.tfrecord", ["--framing", "grpc"], "--framing tfrecord"),
@@ -139,3 +145,10 @@ def test_decode_then_encode_over_awkward_names(tmp_path_factory, data):
         printed = run("decode", *reading, "--from", "binary", *flags, stdin=wire)
         again = run("encode", *reading, stdin=printed.raw)
         assert (again.status, again.raw) == (0, wire), (printed.out, again.err)
+
+
+def test_a_field_called_at_type_is_no_label(tmp_path):
+    (tmp_path / "j.proto").write_text('message J { optional string a = 1 [json_name = "@type"]; }')
+    assert (
+        run("encode", "--schema", tmp_path / "j.proto", stdin='{"@type": "x/J"}').raw == b"\n\3x/J"
+    )

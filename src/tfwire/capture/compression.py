@@ -91,6 +91,14 @@ def inflate_start(data: bytes) -> bytes:
     return Inflating(BytesIO(data)).read(HEAD)
 
 
+def is_zlib(head: bytes) -> bool:
+    """Whether an input that starts as zlib does goes on so: to its checksum, or past its `head`."""
+    stream, size = Inflating(BytesIO(head)), 0
+    while size < _HELD_UNCOUNTED and (piece := stream.read(_PIECE)):
+        size += len(piece)
+    return stream.damage is None or (len(head) >= HEAD and size >= HEAD // 2)
+
+
 def inflate(data: bytes, max_size: int) -> tuple[bytes, DecodeError | None]:
     """What `data` holds up to any damage, and the damage. Raises DecodeError past `max_size`.
 

@@ -20,7 +20,6 @@ _ENOUGH_IN_RECORDS = 8
 _ENOUGH = 15.0  # The net evidence on which a type may be named.
 PLENTY = 24  # And on which only the other detected types are its rivals.
 _MARGIN = 3  # How far ahead of every other type it must be.
-_SIDE_MARGIN = 6  # How far one side of a method must be ahead, if nothing speaks against either.
 _MOST_LISTED = 6
 
 
@@ -182,13 +181,16 @@ def _ranked(data: bytes, types: Types) -> list[Fit]:
 
 
 def choose(data: bytes, types: Types) -> type[Message]:
-    """Whichever of a method's two types `data` is. Raises DecodeError if it could be either."""
+    """Whichever of a method's two types `data` is. Raises DecodeError if it could be either.
+
+    An empty message is not refused, since it holds the same nothing as either.
+    """
     if len(types) == 1:
         return types[0]
     best, other = _ranked(data, types)
     doubts = other.against + other.senseless - best.against - best.senseless
     is_clear = doubts >= _MARGIN or (other.against and not best.against)
-    if is_clear or best.net - other.net >= _SIDE_MARGIN or not len(data):
+    if is_clear or not len(data):
         return best.cls
     # A fit is only a sample, and knows nothing of UTF-8 or of required fields.
     sound = [fit.cls for fit in (best, other) if decodes(data, fit.cls)]

@@ -123,7 +123,10 @@ class Fit:
             tag = found.number << 3 | found.wire_type
             times[tag] = times.get(tag, 0) + 1
             field = of.by_number.get(found.number)
-            if field is None or not field.takes(found.wire_type):
+            if of.is_message_set and tag == 1 << 3 | START_GROUP:
+                self.evidence += self._worth(of, tag)
+                self._known_bytes += found.end - p
+            elif field is None or not field.takes(found.wire_type):
                 self._unknown_bytes += found.end - p
                 if field or of.is_entry:
                     self._contradict((of, tag))

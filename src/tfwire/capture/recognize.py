@@ -17,7 +17,7 @@ from .._core import DECLARED
 from ..errors import DecodeError
 from . import forms, snappy, tfrecord
 from .causes import damage_without_type
-from .compression import GZIP_MAGIC, Inflating, compression_of, inflate, inflate_start
+from .compression import GZIP_MAGIC, Inflating, compression_of, inflate, inflate_start, is_zlib
 from .detect import Judge, Types, UnknownTypeError, name_of
 from .fit import has_control, is_well_formed
 from .foreign import refuse_foreign
@@ -111,8 +111,7 @@ def _peel(
     compression = None if tfrecord.opens(head) else compression_of(head)
     if compression and form in (None, compression):
         start = inflate_start(head)
-        is_empty = is_stream and not start and inflate(head, HEAD)[1] is None
-        if compression == "gzip" or form or tfrecord.opens(start) or is_empty:
+        if compression == "gzip" or form or tfrecord.opens(start) or is_zlib(head):
             return _decompressed(source, compression, start, wanted)
     if form in ("gzip", "zlib"):
         raise DecodeError(f"the input is not {form}")

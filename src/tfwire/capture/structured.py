@@ -80,7 +80,7 @@ def read_structured(
 
     pieces = _pieces(source, form, max_size)
     if form == "json":
-        entries = transcript.json_entries(pieces, max_size, judge.given)
+        entries = transcript.json_entries(pieces, max_size, judge)
     else:
         entries = transcript.text_entries(pieces, max_size)
     reading = Reading(form, Spelling([]), is_telling=True)

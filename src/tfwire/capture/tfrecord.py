@@ -14,6 +14,8 @@ from .source import read_up_to
 
 HEADER = 12
 
+_NAME = r"""(?x) \btfevents\b | (?: \.tfrec(?:ords?)? (?:[-._]\d+)? | (?<!\.data)-\d+-of-\d+ )
+    (?: \.(?:gz|gzip|z|zz|zlib|snappy) )? (?: -\d+-of-\d+ )? $"""
 _ALL = 0xFFFFFFFF
 _MASK = 0xA282EAD8
 _BLOCK = 1 << 17
@@ -34,9 +36,7 @@ def opens(start: bytes) -> bool:
 def is_named(path: str) -> bool:
     """Whether a file's name says that it holds records: `a.tfrecord.gz`, `train-00001-of-00004`."""
     name = os.path.basename(path).lower()
-    return bool(
-        re.search(r"\.tfrec(?:ords?)?\b|\btfevents\b|(?<!\.data)-\d+-of-\d+(?:\.gz)?$", name)
-    )
+    return bool(re.search(_NAME, name))
 
 
 def wrap(data: bytes) -> bytes:

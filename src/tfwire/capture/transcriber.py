@@ -69,6 +69,8 @@ class Transcriber:
             from ..text.printer import Printer
 
             label = f"# proto-message: {name_of(cls)}\n" * is_labelled
+            if is_blank and not is_part and self._types[1:]:  # Nothing shows which side it is.
+                label = "# an empty message\n"
             self._write(separator(self._messages) + label)
             printer = Printer(self._write, self._registry, **self._options)
             printer.notes = self._notes

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
-from .._core import Message, Registry, describe, encode_part
+from .._core import DECLARED, Message, Registry, describe, encode_part
 from .._formats.packed import ANY
 from .._formats.reading import as_text
 from ..errors import DecodeError
@@ -85,15 +85,21 @@ def _parse_text(part: str, lines_before: int, cls: type[Message], registry: Regi
         raise
 
 
-def json_entries(pieces: Iterable[bytes], max_size: int, types: Types) -> Iterator[Entry]:
+def json_entries(pieces: Iterable[bytes], max_size: int, judge: Judge) -> Iterator[Entry]:
     """The entries of JSON that comes in pieces, each of whole documents.
 
-    If one of `types` has a field called "@trailer" or "@type" in JSON, that key is the field.
+    If a type that it may be has a field called "@trailer" or "@type" in JSON, that key is the
+    field.
     """
     from ..json.syntax import OBJECTS, documents
 
     lines = number = 0
-    taken = {key for key in (TRAILER_KEY, TYPE_KEY) if any(has_field(cls, key) for cls in types)}
+
+    @cache
+    def is_field(key: str) -> bool:
+        is_open = not judge.given and judge.registry is not DECLARED
+        return any(has_field(cls, key) for cls in (judge.everything() if is_open else judge.given))
+
     for piece in pieces:
         source = _whole(as_text(piece, max_size))
         del piece
@@ -103,7 +109,7 @@ def json_entries(pieces: Iterable[bytes], max_size: int, types: Types) -> Iterat
                 value: Any
                 key, value = next(iter(pairs), ("", None)) if type(pairs) in OBJECTS else ("", None)
                 is_mark = type(value) is str and key in (TRAILER_KEY, TYPE_KEY)
-                if is_mark and key in taken:
+                if is_mark and is_field(key):
                     is_mark = key == TYPE_KEY and [each for each, _ in pairs].count(key) > 1
                 if is_mark and key == TRAILER_KEY and len(tuple(pairs)) == 1:
                     yield Entry(None, trailer=value.encode("latin-1", "replace"))

@@ -111,7 +111,7 @@ def _print_all(capture: Capture, out: Transcriber, args: Namespace) -> int:
         elif m is None:
             m = capture.decode(cls, payload, only)
         if payload.number == 1:
-            say_how_it_was_read(capture, cls)
+            say_how_it_was_read(capture, cls, not len(payload.data))
         part = _part(m, args.at) if args.at else m
         if isinstance(part, DecodeError):  # In a stream, only some messages may have the path.
             lacking = lacking or part

@@ -79,7 +79,8 @@ def say_which_version(path: str) -> None:
         note(f"reading version {version}, the newest in {path} that holds a model")
 
 
-def say_how_it_was_read(capture: Capture, cls: type[Message]) -> None:
-    """Name whatever was recognised and not given."""
+def say_how_it_was_read(capture: Capture, cls: type[Message], is_empty: bool = False) -> None:
+    """Name whatever was recognised and not given. An empty message has no known side."""
+    names = capture.recognition.types if is_empty else ()
     if capture.is_guess or capture.wrapping not in ("binary", "text", "json"):
-        note(f"read as {name_of(cls)} ({capture.wrapping})")
+        note(f"read as {' or '.join(map(name_of, names or [cls]))} ({capture.wrapping})")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import NamedTuple
 
 from ..capture import tfrecord
@@ -28,7 +29,7 @@ class Output(NamedTuple):
 def output_for(path: str, form: str | None, framing: str | None, compression: str | None) -> Output:
     """The flags, with what they leave out taken from the name. Raises UsageError if they clash."""
     name = os.path.basename(path)
-    stem, ending = os.path.splitext(name.lower())
+    stem, ending = os.path.splitext(unsharded := re.sub(r"-\d+-of-\d+", "", name.lower()))
     if wrapping := _COMPRESSIONS.get(ending):
         ending = os.path.splitext(stem)[1]
 
@@ -46,10 +47,11 @@ def output_for(path: str, form: str | None, framing: str | None, compression: st
         raise clash("text", "give --to hex or --to base64")
     if form not in (None, named_form := _FORMS.get(ending, form)):
         raise clash(str(named_form), f"give --to {named_form}")
+    named = "tfrecord" if tfrecord.is_named(unsharded) else _FRAMINGS.get(ending)
+    if named and (not (framing or named).startswith(named) or form not in (None, "binary")):
+        raise clash(f"{named} framing", f"give --framing {named} and no --to")
     # A shard's number is only a hint, since other framings are sharded too.
-    if tfrecord.is_named(name.replace("-of-", "")) and framing not in (None, "tfrecord"):
-        raise clash("TFRecord", "give --framing tfrecord")
-    framing = framing or ("tfrecord" if tfrecord.is_named(name) else _FRAMINGS.get(ending, "none"))
+    framing = framing or named or ("tfrecord" if tfrecord.is_named(name) else "none")
     if wrapping and compression and not framing.startswith("grpc"):
         if compression != wrapping:
             raise clash(wrapping, f"give --compress {wrapping}")

@@ -47,32 +47,33 @@ _OPS = {
         BatchNormWithGlobalNormalization BatchToSpace BatchToSpaceND Betainc BiasAdd BiasAddV1
         Bincount BitwiseAnd BitwiseOr BitwiseXor BlockLSTM BlockLSTMV2 BroadcastTo Ceil
         CheckNumerics CheckNumericsV2 CheckPinned Cholesky ClipByValue Concat ConcatV2
-        ConjugateTranspose Conv Conv2D Conv3D Copy CopyHost Cos Cosh CountUpTo Cross CrossReplicaSum
-        Cumprod Cumsum CumulativeLogsumexp Dawsn DeepCopy DenseBincount DepthToSpace
-        DepthwiseConv2dNative DestroyTemporaryVariable Diag DiagPart Digamma Dilation2D Div DivNoNan
-        DynamicPartition DynamicStitch Einsum Elu EnsureShape Enter Erf Erfc Erfinv EuclideanNorm
-        Exit Exp ExpandDims Expint Expm1 ExtractImagePatches ExtractVolumePatches Fill Floor
-        FloorDiv FloorMod For FractionalAvgPool FractionalMaxPool FusedBatchNorm FusedBatchNormV2
-        FusedBatchNormV3 FusedPadConv2D FusedResizeAndPadConv2D GRUBlockCell GuaranteeConst Identity
-        IdentityN Igamma Igammac Inv Invert L2Loss LSTMBlockCell LeftShift Lgamma LinSpace ListDiff
-        Log Log1p LogMatrixDeterminant LogSoftmax Lu MatMul MatrixBandPart MatrixDeterminant
-        MatrixDiag MatrixDiagPart MatrixDiagPartV2 MatrixDiagPartV3 MatrixDiagV2 MatrixDiagV3
-        MatrixExponential MatrixInverse MatrixLogarithm MatrixSetDiag MatrixSetDiagV2
-        MatrixSetDiagV3 MatrixSolve MatrixSolveLs MatrixSquareRoot MatrixTriangularSolve Max
-        MaxPool3D MaxPoolWithArgmax Maximum Mean Merge Min Minimum MirrorPad Mod Mul MulNoNan Ndtri
-        Neg NextIteration NthElement OneHot OnesLike Pack Pad PadV2 ParallelConcat
-        ParallelDynamicStitch Polygamma Pow PreventGradient Print Prod Qr QuantizeAndDequantize
-        QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 QuantizeAndDequantizeV4 QuantizeV2
-        RaggedTensorToTensor RandomCrop RandomGamma RandomShuffle RealDiv Reciprocal Relu Relu6
-        Reshape ResizeNearestNeighbor ResourceCountUpTo Reverse ReverseSequence ReverseV2 RightShift
-        Rint Roll Round Rsqrt SampleDistortedBoundingBox SampleDistortedBoundingBoxV2 ScatterNd
-        ScatterNdAdd ScatterNdMax ScatterNdMin ScatterNdNonAliasingAdd ScatterNdSub ScatterNdUpdate
-        SegmentMax SegmentMaxV2 SegmentMean SegmentMin SegmentMinV2 SegmentProd SegmentProdV2
-        SegmentSum SegmentSumV2 Select SelectV2 SelfAdjointEig SelfAdjointEigV2 Selu Sigmoid Sign
-        Sin Sinh Slice Snapshot Softmax SoftmaxCrossEntropyWithLogits Softplus Softsign SpaceToBatch
-        SpaceToBatchND SpaceToDepth SparseSoftmaxCrossEntropyWithLogits SparseTensorDenseMatMul
-        SparseToDense Spence Split SplitV Sqrt Square SquaredDifference Squeeze
-        StatelessSampleDistortedBoundingBox StatelessShuffle StatelessWhile StopGradient
+        ConjugateTranspose Conv Conv2D Conv2DBackpropInput Conv2DBackpropInputV2 Conv3D
+        Conv3DBackpropInputV2 Copy CopyHost Cos Cosh CountUpTo Cross CrossReplicaSum Cumprod Cumsum
+        CumulativeLogsumexp Dawsn DeepCopy DenseBincount DepthToSpace DepthwiseConv2dNative
+        DestroyTemporaryVariable Diag DiagPart Digamma Dilation2D Div DivNoNan DynamicPartition
+        DynamicStitch Einsum Elu EnsureShape Enter Erf Erfc Erfinv EuclideanNorm Exit Exp ExpandDims
+        Expint Expm1 ExtractImagePatches ExtractVolumePatches Fill Floor FloorDiv FloorMod For
+        FractionalAvgPool FractionalMaxPool FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3
+        FusedPadConv2D FusedResizeAndPadConv2D GRUBlockCell GuaranteeConst Identity IdentityN Igamma
+        Igammac Inv Invert L2Loss LSTMBlockCell LeftShift Lgamma LinSpace ListDiff Log Log1p
+        LogMatrixDeterminant LogSoftmax Lu MatMul MatrixBandPart MatrixDeterminant MatrixDiag
+        MatrixDiagPart MatrixDiagPartV2 MatrixDiagPartV3 MatrixDiagV2 MatrixDiagV3 MatrixExponential
+        MatrixInverse MatrixLogarithm MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3 MatrixSolve
+        MatrixSolveLs MatrixSquareRoot MatrixTriangularSolve Max MaxPool3D MaxPoolWithArgmax Maximum
+        Mean Merge Min Minimum MirrorPad Mod Mul MulNoNan Ndtri Neg NextIteration NthElement OneHot
+        OnesLike Pack Pad PadV2 ParallelConcat ParallelDynamicStitch Polygamma Pow PreventGradient
+        Print Prod Qr QuantizeAndDequantize QuantizeAndDequantizeV2 QuantizeAndDequantizeV3
+        QuantizeAndDequantizeV4 QuantizeV2 RaggedTensorToTensor RandomCrop RandomGamma RandomShuffle
+        RealDiv Reciprocal Relu Relu6 Reshape ResizeNearestNeighbor ResourceCountUpTo Reverse
+        ReverseSequence ReverseV2 RightShift Rint Roll Round Rsqrt SampleDistortedBoundingBox
+        SampleDistortedBoundingBoxV2 ScatterNd ScatterNdAdd ScatterNdMax ScatterNdMin
+        ScatterNdNonAliasingAdd ScatterNdSub ScatterNdUpdate SegmentMax SegmentMaxV2 SegmentMean
+        SegmentMin SegmentMinV2 SegmentProd SegmentProdV2 SegmentSum SegmentSumV2 Select SelectV2
+        SelfAdjointEig SelfAdjointEigV2 Selu Sigmoid Sign Sin Sinh Slice Snapshot Softmax
+        SoftmaxCrossEntropyWithLogits Softplus Softsign SpaceToBatch SpaceToBatchND SpaceToDepth
+        SparseSegmentMean SparseSegmentSqrtN SparseSegmentSum SparseSoftmaxCrossEntropyWithLogits
+        SparseTensorDenseMatMul SparseToDense Spence Split SplitV Sqrt Square SquaredDifference
+        Squeeze StatelessSampleDistortedBoundingBox StatelessShuffle StatelessWhile StopGradient
         StridedSlice Sub Sum Svd Switch Tan Tanh TensorScatterAdd TensorScatterUpdate
         TensorStridedSliceUpdate Tile TopK TopKV2 Transpose TridiagonalMatMul TridiagonalSolve
         TruncateDiv TruncateMod Unbatch Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2 Unpack

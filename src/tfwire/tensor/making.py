@@ -75,7 +75,7 @@ def _flattened(values: Any) -> tuple[list[int], list[Any], list[Any]]:
     flat = [values]
     while len(shape) <= MOST_AXES:
         if set(map(type, flat)) - {list, tuple, int, float, bool, complex, str, bytes}:
-            arrays += [each for each in flat if hasattr(each, "dtype") and hasattr(each, "tolist")]
+            arrays += [each for each in flat if hasattr(each, "tolist")]
             flat = list(map(_plain, flat))
         nests = {issubclass(each, (list, tuple)) for each in set(map(type, flat))}
         if True not in nests:
@@ -89,6 +89,9 @@ def _flattened(values: Any) -> tuple[list[int], list[Any], list[Any]]:
 
 def _common_dtype(arrays: list[Any], flat: list[Any]) -> int | None:
     """The dtype that holds those of all the `arrays` in a list, and any of Python's own values."""
+    if any(getattr(each, "typecode", "") == "d" for each in arrays):
+        return DataType.DT_DOUBLE
+    arrays = [each for each in arrays if hasattr(each, "dtype")]
     if not arrays or any(each.dtype.kind in "OSUT" for each in arrays):
         return None
     import numpy as np
@@ -101,9 +104,12 @@ def _common_dtype(arrays: list[Any], flat: list[Any]) -> int | None:
         if sum(each.size for each in arrays) < len(flat):
             dtypes.add(np.dtype(usual.numpy))
     try:
-        return _own_dtype(np.result_type(*dtypes))
+        common = np.result_type(*dtypes)
     except TypeError:  # Such as bfloat16 with float16.
         return None
+    # NumPy makes floats of signed integers with uint64s.
+    is_lossy = common.kind == "f" and all(each.kind in "biu" for each in dtypes)
+    return None if is_lossy else _own_dtype(common)
 
 
 def _own_dtype(dtype: Any) -> DataType | None:
