@@ -26,6 +26,48 @@ def test_tag_round_trip(number, wire_type):
     assert wire.decode_tag(tag) == (number, wire_type, len(tag))
 
 
+@pytest.mark.parametrize(
+    ("wire_type", "value", "hexed"),
+    [
+        (wire.VARINT, 150, "089601"),
+        (wire.VARINT, -1, "08ffffffffffffffffff01"),
+        (wire.I32, -2, "0dfeffffff"),
+        (wire.I32, b"\0\0\x80?", "0d0000803f"),
+        (wire.I64, 2**64 - 1, "09ffffffffffffffff"),
+        (wire.LEN, bytearray(b"hi"), "0a026869"),
+        (wire.START_GROUP, b"\x10\1", "0b10010c"),
+    ],
+)
+def test_a_field_is_written(wire_type, value, hexed):
+    data = wire.encode_field(1, wire_type, value)
+    assert data.hex() == hexed and [f.wire_type for f in wire.scan(data)] == [wire_type]
+
+
+@pytest.mark.parametrize(
+    ("wire_type", "value"),
+    [
+        (wire.I32, 2**32),
+        (wire.I32, -(2**31) - 1),
+        (wire.I64, b"abcd"),
+        (wire.LEN, 1),
+        (wire.LEN, "a"),
+        (wire.VARINT, b""),
+        (wire.VARINT, 1.0),
+        (wire.END_GROUP, b""),
+    ],
+)
+def test_a_field_that_cannot_hold_its_value(wire_type, value):
+    with pytest.raises(EncodeError, match="cannot hold"):
+        wire.encode_field(1, wire_type, value)
+
+
+@given(st.lists(st.integers(0, 2**64 - 1)), st.binary(max_size=300))
+def test_the_writers_match_the_readers(numbers, payload):
+    assert wire.decode_varints(wire.encode_varints(numbers)) == numbers
+    span = wire.encode_span(payload)
+    assert span[slice(*wire.decode_span(span, 0, len(span)))] == payload
+
+
 def test_what_does_not_fit_is_refused():
     for call in (
         lambda: wire.encode_varint(2**64),

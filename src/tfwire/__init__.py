@@ -16,6 +16,7 @@ from ._core import (
     FLOAT,
     INT32,
     INT64,
+    PROTO2_STRING,
     SFIXED32,
     SFIXED64,
     SINT32,
@@ -27,12 +28,15 @@ from ._core import (
     Field,
     Kind,
     Message,
+    Method,
     clear_field,
     decode,
     decoder,
     describe,
     encode,
+    enumeration,
     field,
+    later,
     list_fields,
     mapping,
     merge,
@@ -59,6 +63,7 @@ __all__ = [
     "FLOAT",
     "INT32",
     "INT64",
+    "PROTO2_STRING",
     "SFIXED32",
     "SFIXED64",
     "SINT32",
@@ -72,12 +77,15 @@ __all__ = [
     "Field",
     "Kind",
     "Message",
+    "Method",
     "clear_field",
     "decode",
     "decoder",
     "describe",
     "encode",
+    "enumeration",
     "field",
+    "later",
     "list_fields",
     "mapping",
     "merge",
@@ -104,6 +112,7 @@ if TYPE_CHECKING:
     from . import text as text
     from . import tf as tf
     from . import trace as trace
+    from . import well_known as well_known
     from . import wire as wire
 else:
 
@@ -119,6 +128,7 @@ else:
             "text",
             "tf",
             "trace",
+            "well_known",
         ):
             try:
                 return import_module(f".{name}", __name__)

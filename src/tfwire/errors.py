@@ -2,9 +2,9 @@
 
 The code that finds a fault knows only the reason. Each enclosing level adds its own step to the
 path as the error passes through it, so that good input pays nothing for paths.
-"""
 
-from __future__ import annotations
+The errors, and what `wire` calls, also run on MicroPython. It has no `__future__` or `bit_length`.
+"""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -91,14 +91,14 @@ def quote(value: object) -> str:
     """A value as an error may show it: short, and with no control character."""
     if isinstance(value, (str, bytes)):
         return repr(value[:_LONGEST_QUOTE]) + "..." * (len(value) > _LONGEST_QUOTE)
-    if isinstance(value, int) and value.bit_length() > 128:
-        return f"a number of {value.bit_length()} bits"
+    if isinstance(value, int) and abs(value) >> 128:
+        return f"a number of {len(bin(abs(value))) - 2} bits"
     if value is None or isinstance(value, (int, float)):
         return repr(value)
-    return f"a value of type {type(value).__qualname__}"
+    return f"a value of type {type(value).__name__}"
 
 
-def nearest(name: str, names: Iterable[str]) -> list[str]:
+def nearest(name: str, names: "Iterable[str]") -> list[str]:
     """Those of `names` that `name` could be a slip of the hand for, best first."""
     from difflib import SequenceMatcher
 
@@ -121,7 +121,7 @@ def _folded(name: str) -> str:
     return name.lower().replace("_", "")
 
 
-def suggest(name: str, names: Iterable[str]) -> str:
+def suggest(name: str, names: "Iterable[str]") -> str:
     """A clause that offers the nearest of `names`, or nothing if none is near."""
     near = nearest(name, names)
     return f"; did you mean {near[0]!r}?" if near else ""

@@ -1,11 +1,11 @@
 """The wire format with no schema: varints, zigzag, tags, lengths and a field scanner.
 
 Readers take `(data, position, end)`, never look at or past `end`, and return the position after
-what they read. Every rule on what is well-formed stands here. The decoder reads the one-byte cases
+what they read. Every rule on what is well-formed stands here. The decoder reads the short cases
 inline and comes here for the rest, and so for every error.
-"""
 
-from __future__ import annotations
+This file and `errors` also run on MicroPython, so they keep to the part of Python that it has.
+"""
 
 from collections import namedtuple
 
@@ -13,7 +13,7 @@ from .errors import DecodeError, EncodeError, count, quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from mmap import mmap
     from typing import NamedTuple, TypeAlias
 
@@ -46,11 +46,16 @@ __all__ = [
     "VARINT",
     "WireField",
     "decode_field",
+    "decode_span",
     "decode_tag",
     "decode_varint",
+    "decode_varints",
     "decode_zigzag",
+    "encode_field",
+    "encode_span",
     "encode_tag",
     "encode_varint",
+    "encode_varints",
     "encode_zigzag",
     "scan",
     "skip_field",
@@ -66,34 +71,23 @@ _MINUS_ONE = b"\xff" * 9 + b"\1"  # The longest varint, and a common one: an axi
 _UINT64 = 2**64 - 1
 _SHORT_GROUP = 16  # Bytes. It is quicker to scan such a group again than to remember it.
 
-# Each 14 bits as the end of a varint, and as two bytes that more follow. Both tables are filled as
-# they are used, because filling them at once would add a tenth to the time that tfwire takes to
-# start.
-_LAST = [b""] * 16384
-_INNER = [b""] * 16384
-
-
-def _last(bits: int) -> bytes:
-    spelt = _LAST[bits] = bytes((bits,) if bits < 128 else (bits & 127 | 128, bits >> 7))
-    return spelt
-
-
-def _inner(bits: int) -> bytes:
-    spelt = _INNER[bits] = bytes((bits & 127 | 128, bits >> 7 | 128))
-    return spelt
-
 
 def encode_varint(value: int) -> bytes:
     """The shortest varint for `value`. A negative one takes ten bytes, as an int64 does."""
-    if not 0 <= value <= _UINT64:
-        if not -(2**63) <= value < 0:
-            raise EncodeError(f"{quote(value)} does not fit in 64 bits")
-        value &= _UINT64
-    out = b""
-    while value > 16383:
-        out += _INNER[value & 16383] or _inner(value & 16383)
-        value >>= 14
-    return out + (_LAST[value] or _last(value))
+    if not -(2**63) <= value <= _UINT64:
+        raise EncodeError(f"{quote(value)} does not fit in 64 bits")
+    value &= _UINT64
+    out = bytearray()
+    while value > 127:
+        out.append(value & 127 | 128)
+        value >>= 7
+    out.append(value)
+    return bytes(out)
+
+
+def encode_varints(values: "Iterable[int]") -> bytes:
+    """The payload of a packed list of varints."""
+    return b"".join([encode_varint(value) for value in values])
 
 
 def decode_varints(block: bytes) -> list[int]:
@@ -116,7 +110,7 @@ def decode_varints(block: bytes) -> list[int]:
     return values
 
 
-def decode_varint(data: Buffer, position: int = 0, end: int | None = None) -> tuple[int, int]:
+def decode_varint(data: "Buffer", position: int = 0, end: int | None = None) -> tuple[int, int]:
     """`(value, next position)`. The value is unsigned; bits past the 64th are dropped."""
     end = len(data) if end is None else end
     if position + 10 <= end and data[position : position + 10] == _MINUS_ONE:
@@ -124,7 +118,7 @@ def decode_varint(data: Buffer, position: int = 0, end: int | None = None) -> tu
     return _varint(data, position, end, 10, "varint")
 
 
-def _varint(data: Buffer, position: int, end: int, longest: int, what: str) -> tuple[int, int]:
+def _varint(data: "Buffer", position: int, end: int, longest: int, what: str) -> tuple[int, int]:
     value = shift = 0
     at = position
     while at < end:
@@ -157,7 +151,7 @@ def encode_tag(number: int, wire_type: int) -> bytes:
     return encode_varint(number << 3 | wire_type)
 
 
-def decode_tag(data: Buffer, position: int = 0, end: int | None = None) -> tuple[int, int, int]:
+def decode_tag(data: "Buffer", position: int = 0, end: int | None = None) -> tuple[int, int, int]:
     """`(field number, wire type, next position)`. Both are valid, or this raises."""
     try:
         tag, after = _varint(data, position, len(data) if end is None else end, 5, "tag")
@@ -174,7 +168,12 @@ def decode_tag(data: Buffer, position: int = 0, end: int | None = None) -> tuple
     raise DecodeError(reason, offset=position, subject="the tag")
 
 
-def decode_span(data: Buffer, position: int, end: int) -> tuple[int, int]:
+def encode_span(payload: bytes) -> bytes:
+    """`payload` behind its length."""
+    return encode_varint(len(payload)) + payload
+
+
+def decode_span(data: "Buffer", position: int, end: int) -> tuple[int, int]:
     """`(start, stop)` of the payload behind the length at `position`. It lies within `end`."""
     if position + 1 < end and (low := data[position]) > 127 and (high := data[position + 1]) < 128:
         size, start = low - 128 + (high << 7), position + 2
@@ -185,7 +184,7 @@ def decode_span(data: Buffer, position: int, end: int) -> tuple[int, int]:
     return start, start + size
 
 
-def decode_opening(data: Buffer, offset: int, end: int) -> tuple[int, int, int, int]:
+def decode_opening(data: "Buffer", offset: int, end: int) -> tuple[int, int, int, int]:
     """`(number, wire type, start, stop)` of a field that may be cut off, as far as `end`."""
     number, wire_type, start = decode_tag(data, offset, end)
     size, start = _varint(data, start, end, 5, "length") if wire_type == LEN else (end, start)
@@ -210,8 +209,34 @@ def check_size(size: int, max_size: int, what: str = "the input") -> None:
         raise DecodeError(f"is over the size limit of {max_size} bytes", offset=0, subject=what)
 
 
+def encode_field(number: int, wire_type: int, value: int | bytes) -> bytes:
+    """One whole field. `value` is bytes for LEN and for a group's fields, and an int for VARINT.
+
+    I32 and I64 take an int, signed or not, or their bytes, as `struct.pack` gives a float's.
+    """
+    tag, size = encode_tag(number, wire_type), {I32: 4, I64: 8}.get(wire_type, 0)
+    if isinstance(value, int):
+        if wire_type == VARINT:
+            return tag + encode_varint(value)
+        if size and -(1 << 8 * size - 1) <= value < 1 << 8 * size:
+            return tag + (value % (1 << 8 * size)).to_bytes(size, "little")
+    elif isinstance(value, (bytes, bytearray, memoryview)):
+        value = bytes(value)
+        if wire_type == LEN:
+            return tag + encode_span(value)
+        if wire_type == START_GROUP:
+            return tag + value + encode_tag(number, END_GROUP)
+        if size and size == len(value):
+            return tag + value
+    raise EncodeError(f"a field of wire type {wire_type} cannot hold {quote(value)}")
+
+
 def decode_field(
-    data: Buffer, offset: int, end: int, max_depth: int = MAX_DEPTH, groups: Groups | None = None
+    data: "Buffer",
+    offset: int,
+    end: int,
+    max_depth: int = MAX_DEPTH,
+    groups: "Groups | None" = None,
 ) -> WireField:
     """The whole field whose tag is at `offset`. A group is checked to its end tag.
 
@@ -243,7 +268,7 @@ def decode_field(
 
 
 def _group_end(
-    data: Buffer, number: int, position: int, end: int, depth: int, groups: Groups | None
+    data: "Buffer", number: int, position: int, end: int, depth: int, groups: "Groups | None"
 ) -> tuple[int, int]:
     """Where the end tag of the group open at `position` starts and ends."""
     if groups and (known := groups.pop(position, None)):
@@ -277,7 +302,7 @@ def _group_end(
         raise
 
 
-def skip_field(data: Buffer, offset: int, end: int, max_depth: int = MAX_DEPTH) -> int:
+def skip_field(data: "Buffer", offset: int, end: int, max_depth: int = MAX_DEPTH) -> int:
     """Where the field at `offset` ends: `decode_field(...).end`, but quick on short fields."""
     tag = data[offset]
     at = offset + 1
@@ -297,8 +322,8 @@ def skip_field(data: Buffer, offset: int, end: int, max_depth: int = MAX_DEPTH) 
 
 
 def scan(
-    data: Buffer, position: int = 0, end: int | None = None, *, max_depth: int = MAX_DEPTH
-) -> Iterator[WireField]:
+    data: "Buffer", position: int = 0, end: int | None = None, *, max_depth: int = MAX_DEPTH
+) -> "Iterator[WireField]":
     """Yield each field in wire order, copying no payload. Raises on reaching damage."""
     end = len(data) if end is None else min(end, len(data))
     while position < end:

@@ -4,7 +4,7 @@ This module is its one door: the layers above import from here, and from nothing
 """
 
 from .base import Message, set_fields
-from .declaring import field, install, mapping, message, repeated
+from .declaring import enumeration, field, install, later, mapping, message, repeated
 from .decoding import (
     as_type,
     decode,
@@ -62,7 +62,9 @@ from .schema.kinds import (
     Integer,
     Kind,
     String,
+    enum_kind,
 )
+from .schema.methods import Method
 from .schema.registry import DECLARED, Registry, built_in, is_built_in, message_type
 from .schema.required import has_required
 from .schema.shapes import Shapes
@@ -96,6 +98,7 @@ __all__ = [
     "Integer",
     "Kind",
     "Message",
+    "Method",
     "Registry",
     "Shapes",
     "String",
@@ -117,6 +120,8 @@ __all__ = [
     "elements",
     "encode",
     "encode_part",
+    "enum_kind",
+    "enumeration",
     "field",
     "has_elements",
     "has_required",
@@ -124,6 +129,7 @@ __all__ = [
     "install",
     "is_built_in",
     "is_field_number",
+    "later",
     "list_fields",
     "mapping",
     "merge",

@@ -35,12 +35,13 @@ class Transcriber:
         *,
         as_json: bool = False,
         indent: int | None = None,
+        style: int = 0,
         notes: Mapping[str, Callable[[Message], str]] | None = None,
         **options: Any,
     ) -> None:
         self._write, self._types, self._registry = write, types, registry
         self._as_json, self._options = as_json, options
-        self._indent, self._notes = indent, notes
+        self._indent, self._style, self._notes = indent, style, notes
         self._messages = self._trailers = 0
         self._held: bytes | None = None  # A trailer that need not be shown if it is the last.
         self.was_shortened = False
@@ -63,7 +64,9 @@ class Transcriber:
             from ..json.printer import Printer as JsonPrinter
 
             has_url = is_labelled and not self._options.get("drop_unknown")
-            printer = JsonPrinter(self._write, self._registry, indent=self._indent, **self._options)
+            printer = JsonPrinter(
+                self._write, self._registry, indent=self._indent, style=self._style, **self._options
+            )
             printer.type_url = f"type.googleapis.com/{name_of(cls)}" * has_url
         else:
             from ..text.printer import Printer

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from .._core import Method
+
 
 class Detected(NamedTuple):
     """A type that is told by content. A real one has at least one of the fields in `needs`."""
@@ -147,8 +149,9 @@ _STEMS = {
 
 # By path: the full names of the request and the response.
 METHODS = {
-    f"/{service}/{method}": (stem + "Request", stem + "Response")
+    path: Method(path, stem + "Request", stem + "Response", *[method == "StreamingEnqueue"] * 2)
     for service, methods in _SERVICES.items()
     for method in methods.split()
+    for path in [f"/{service}/{method}"]
     for stem in [f"{service.rpartition('.')[0]}.{_STEMS.get(method, method)}"]
 }

@@ -14,8 +14,8 @@ from .._core import (
     STRING,
     UINT32,
     UINT64,
-    Enum,
     Message,
+    enumeration,
     field,
     mapping,
     message,
@@ -59,21 +59,18 @@ class FieldMask(Message):
     paths: list[str] = repeated(1, STRING)
 
 
+@enumeration("google.protobuf.NullValue")
 class NullValue(IntEnum):
     """JSON's null."""
 
     NULL_VALUE = 0
 
 
-NULL = Enum(NullValue)
-NULL.is_null = True
-
-
 @message("google.protobuf.Value")
 class Value(Message):
     """Any JSON value."""
 
-    null_value: NullValue | int | None = field(1, NULL, oneof="kind")
+    null_value: NullValue | int | None = field(1, NullValue, oneof="kind")
     number_value: float | None = field(2, DOUBLE, oneof="kind")
     string_value: str | None = field(3, STRING, oneof="kind")
     bool_value: bool | None = field(4, BOOL, oneof="kind")

@@ -9,7 +9,7 @@ from __future__ import annotations
 from functools import lru_cache
 from operator import itemgetter
 
-from ...wire import encode_varint
+from ..schema.varints import encode_varint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,13 +10,14 @@ from struct import Struct
 from struct import error as StructError
 
 from ...errors import DecodeError, EncodeError, quote
-from ...wire import END_GROUP, LEN, MAX_DEPTH, START_GROUP, VARINT, encode_varint, skip_field
+from ...wire import END_GROUP, LEN, MAX_DEPTH, START_GROUP, VARINT, skip_field
 from ..decoding.loop import Kept
 from ..decoding.unread import batches
 from ..schema.descriptor import Descriptor, Field, describe, schema_table
 from ..schema.kinds import BOOL, BYTES, Enum, String
 from ..schema.required import MISSING
 from ..schema.shapes import Shapes
+from ..schema.varints import encode_varint
 from . import frames, ids, jobs, names
 from .cycle import find_cycle
 from .pieces import LARGE, Pieces, delimited, heads_of, uncopied

@@ -9,7 +9,7 @@ from sys import intern
 
 from ... import wire
 from ...errors import EncodeError, quote, suggest
-from .kinds import MESSAGE, PROTO2_STRING, STRING, Enum, Kind
+from .kinds import MESSAGE, PROTO2_STRING, STRING, Enum, Kind, enum_kind
 from .registry import DECLARED, Registry
 
 TYPE_CHECKING = False
@@ -47,9 +47,6 @@ def schema_table(build: F) -> F:
     return typed
 
 
-_ENUM_KINDS: dict[type[IntEnum], Enum] = {}
-
-
 def is_field_number(number: int, is_item: bool) -> bool:
     """An item of a message set has its number in a varint of its own, and not in a tag."""
     most = 2**31 - 2 if is_item else wire.MAX_FIELD_NUMBER
@@ -66,13 +63,9 @@ class Field:
 
     `name` is its name in the .proto file and `attribute` its name in Python. For a map, `key` is
     the keys' kind, and `kind`, `message` and `enum` describe the values.
+    A `group` is written between two tags, and not behind a length. `extension` is the full name of
+    a field that extends its message from outside, and in a message set such a field `is_item`.
     """
-
-    # What only a loaded schema sets.
-    required = False
-    group = False  # Written between a start tag and an end tag, and not behind a length.
-    extension = ""  # Its full name, if it extends the message from outside.
-    declared_default: Any = None  # What `[default = ...]` says. An unset field is still None.
 
     def __init__(
         self,
@@ -83,47 +76,48 @@ class Field:
         key: Kind | None = None,
         oneof: str | None = None,
         optional: bool = False,
+        required: bool = False,
+        default: Any = None,
         packed: bool | None = None,
-        json_name: str = "",
-        is_item: bool = False,
+        group: bool = False,
+        extension: str = "",
+        name: str = "",
+        json_name: str | None = None,
     ) -> None:
-        self.is_item = is_item  # Whether it is an extension of a message set.
-        if not is_field_number(number, is_item):
+        if not is_field_number(number, bool(extension)):
             raise ValueError(f"{number} is not a field number that protobuf allows")
-        self.name = self.attribute = ""
-        self.unread = ""
         self.owner: Descriptor
-        self.number = number
-        if json_name:
-            self.json_name = json_name
-        self.repeated = repeated
-        self.key = key
-        self.oneof = oneof
-        self.enum: type[IntEnum] | None = None
-        self._type = type_
-        self._packed = packed
+        self.number, self.repeated, self.key, self.oneof = number, repeated, key, oneof
+        self.required, self.group, self.extension = required, group, extension
+        self.name, self.attribute, self.unread = f"({extension})" if extension else name, "", ""
+        self.packed = self.is_item = False
+        self._type, self._packed, self._default = type_, packed, default
+        if extension or json_name is not None:
+            self.json_name = f"[{extension}]" if extension else str(json_name)
         if isinstance(type_, Kind):
             self.kind = type_
-            self.enum = getattr(type_, "enum", None)
         elif isinstance(type_, type) and issubclass(type_, IntEnum):
-            self.enum = type_
-            self.kind = _ENUM_KINDS.get(type_) or _ENUM_KINDS.setdefault(type_, Enum(type_))
+            self.kind = enum_kind(type_)
         elif hasattr(type_, "__descriptor__") or (callable(type_) and not isinstance(type_, type)):
             self.kind = MESSAGE
         else:
             raise TypeError(f"a field holds a kind, an IntEnum or a message, not {type_!r}")
         if packed and self.kind.wire_type == wire.LEN:
             raise TypeError(f"a {self.kind.name} field cannot be packed")
-        self.packed = False
+        if group and self.kind is not MESSAGE:
+            raise TypeError("a group holds a message")
         self.singular = not repeated and key is None
-        self.has_presence = self.singular and (optional or bool(oneof) or self.kind is MESSAGE)
+        is_tracked = optional or required or oneof or extension or default is not None
+        self.has_presence = self.singular and bool(is_tracked or self.kind is MESSAGE)
 
-    def bind(self, attribute: str, *, proto2: bool) -> Field:
-        """Take a name, and the defaults of the message's syntax."""
+    def bind(self, attribute: str, *, proto2: bool = False, message_set: bool = False) -> Field:
+        """Take an attribute, and the defaults of the message's syntax."""
         self.attribute, self.unread = intern(attribute), intern(attribute + UNREAD)
-        self.name = (
-            attribute[:-1] if attribute[-1] == "_" and iskeyword(attribute[:-1]) else attribute
-        )
+        is_keyword = attribute[-1] == "_" and iskeyword(attribute[:-1])
+        self.name = self.name or (attribute[:-1] if is_keyword else attribute)
+        self.is_item = message_set and bool(self.extension)
+        if not is_field_number(self.number, self.is_item):
+            raise ValueError(f"{self.number} is not a field number that protobuf allows")
         if self.repeated and self.kind.wire_type != wire.LEN:
             self.packed = not proto2 if self._packed is None else self._packed
         if proto2:
@@ -131,6 +125,17 @@ class Field:
             self.kind = PROTO2_STRING if self.kind is STRING else self.kind
             self.key = PROTO2_STRING if self.key is STRING else self.key
         return self
+
+    @cached_property
+    def enum(self) -> type[IntEnum] | None:
+        """The class of an enum field's values, else None."""
+        return self.kind.enum if isinstance(self.kind, Enum) else None
+
+    @cached_property
+    def declared_default(self) -> Any:
+        """What `[default = ...]` says, else None. An unset field is still None."""
+        is_name = isinstance(self.kind, Enum) and isinstance(self._default, str)
+        return self.kind.by_name[self._default] if is_name else self._default  # type: ignore[attr-defined]
 
     @cached_property
     def message(self) -> type[Message] | None:
@@ -149,7 +154,14 @@ class Field:
     @cached_property
     def text_name(self) -> str:
         """The name in the text format, which differs for a group and for an extension."""
-        return self.name
+        if not (self.extension or self.group):
+            return self.name
+        held = describe(self.message).full_name if self.message else ""
+        if self.extension:  # An item goes by its type's name, if that is where it is declared.
+            is_own = self.is_item and self.extension.rpartition(".")[0] == held
+            return f"[{held if is_own else self.extension}]"
+        scope, _, name = held.rpartition(".")
+        return name if scope == self.owner.full_name and name.lower() == self.name else self.name
 
     @property
     def is_closed(self) -> bool:
@@ -160,10 +172,10 @@ class Field:
     def entry(self) -> Descriptor:
         """A map's entry: on the wire and in text, a message of a key and a value."""
         assert self.key is not None
-        key = Field(1, self.key, optional=True).bind("key", proto2=False)
+        key = Field(1, self.key, optional=True).bind("key")
         value = Field(2, self._type if self.kind is MESSAGE else self.kind, optional=True)
         cls: Any = MapEntry
-        return Descriptor(f"{self.name} entry", cls, [key, value.bind("value", proto2=False)])
+        return Descriptor(f"{self.name} entry", cls, [key, value.bind("value")])
 
     @property
     def inner(self) -> Descriptor | None:

@@ -13,6 +13,7 @@ from functools import cached_property
 
 from ... import wire
 from ...errors import DecodeError, EncodeError, count, quote, suggest
+from .varints import encode_varint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -113,7 +114,7 @@ class Integer(Kind):
         return number
 
     def encode(self, value: Any) -> bytes:
-        return wire.encode_varint(self.check(value))
+        return encode_varint(self.check(value))
 
     def decode(self, raw: Any) -> Any:
         return (raw - self.low & self.mask) + self.low
@@ -125,7 +126,7 @@ class Integer(Kind):
         if self.is_plain and not 0 <= values[-1] < 16384:  # Then few are likely to be in the table.
             if min(values) < self.low or max(values) > self.high:
                 return None
-            spell = wire.encode_varint
+            spell = encode_varint
         try:
             if len(values) <= _BLOCK:
                 return b"".join(map(spell, values))
@@ -155,7 +156,7 @@ class Integer(Kind):
 
 class Zigzag(Integer):
     def encode(self, value: Any) -> bytes:
-        return wire.encode_varint(wire.encode_zigzag(self.check(value)))
+        return encode_varint(wire.encode_zigzag(self.check(value)))
 
     def decode(self, raw: Any) -> Any:
         return wire.decode_zigzag(raw & self.mask)
@@ -187,11 +188,16 @@ class Enum(Integer):
     """
 
     def __init__(
-        self, enum: type[IntEnum], names: dict[str, IntEnum] | None = None, *, closed: bool = False
+        self,
+        enum: type[IntEnum],
+        names: dict[str, IntEnum] | None = None,
+        *,
+        full_name: str = "",
+        closed: bool = False,
     ) -> None:
         super().__init__("enum", 32, signed=True)
-        self.enum, self.usual, self.is_closed = enum, enum, closed
-        self.is_null = False  # Whether this is `google.protobuf.NullValue`, which JSON spells null.
+        self.enum, self.usual, self.is_closed, self.full_name = enum, enum, closed, full_name
+        self.is_null = full_name == "google.protobuf.NullValue"  # JSON spells it null.
         self.by_name = names or dict(enum.__members__)
         self.members = {int(member): member for member in self.by_name.values()}
         self.names = {int(member): name for name, member in reversed(self.by_name.items())}
@@ -213,6 +219,27 @@ class Enum(Integer):
     def decode(self, raw: Any) -> Any:
         number = super().decode(raw)
         return self.members.get(number, number)
+
+
+def enum_kind(enum: Any) -> Enum:
+    """The kind of an IntEnum. One that was not declared with `@enumeration` is open."""
+    if "__kind__" not in vars(enum):
+        enum.__kind__ = Enum(enum)
+    kind: Enum = enum.__kind__
+    return kind
+
+
+class LaterEnum(Enum):
+    """The kind of an enum that is not yet defined. It becomes that kind when it is first used."""
+
+    def __init__(self, find: Callable[[], type[IntEnum]]) -> None:
+        self.name, self.wire_type, self._find = "enum", wire.VARINT, find
+
+    def __getattr__(self, name: str) -> Any:
+        if name[0] == "_":
+            raise AttributeError(name)
+        vars(self).update(vars(enum_kind(self._find())))
+        return object.__getattribute__(self, name)
 
 
 class _FixedWidth(Kind):

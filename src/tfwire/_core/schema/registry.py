@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
 
     from ..base import Message
+    from .methods import Method
 
 _TF = __name__.rsplit(".", 3)[0] + ".tf"
 
@@ -31,8 +32,8 @@ class Registry:
         raise NotImplementedError
 
     @property
-    def methods(self) -> Mapping[str, tuple[str, str]]:
-        """By path, such as `/shop.Orders/Place`: the full names of the request and the response."""
+    def methods(self) -> Mapping[str, Method[str, str]]:
+        """By path, such as `/shop.Orders/Place`: each method, with the full names of its types."""
         raise NotImplementedError
 
     def matches(self, name: str) -> list[str]:
@@ -107,8 +108,8 @@ class _Declared(Registry):
         return theirs or [each for each in found if each.startswith("tensorflow.")] or found
 
     @property
-    def methods(self) -> Mapping[str, tuple[str, str]]:
-        table: Mapping[str, tuple[str, str]] = import_module(_TF + ".catalogue").METHODS
+    def methods(self) -> Mapping[str, Method[str, str]]:
+        table: Mapping[str, Method[str, str]] = import_module(_TF + ".catalogue").METHODS
         return table
 
 
