@@ -30,6 +30,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_file(parser)
     add_reading(parser)
     add_flag(parser, "--json", "print JSON")
+    add_flag(parser, "--proto-names", "in JSON, key each field by its name in the .proto file")
+    add_flag(parser, "--enum-numbers", "in JSON, give enums as numbers")
+    add_flag(parser, "--defaults", "in JSON, also print zeros and empty lists")
     text = "read only these comma-separated paths, such as node.name"
     parser.add_argument("--only", metavar="PATHS", action="append", help=text)
     text = "print only the message at this path, such as node[0].attr['value']"
@@ -61,7 +64,13 @@ def _part(m: Message, path: str) -> Message | DecodeError:
 def run(args: Namespace) -> int:
     from ..capture.transcriber import Transcriber
 
-    is_terminal = sys.stdout.isatty()
+    is_terminal, style = sys.stdout.isatty(), 0
+    if any(options := (args.proto_names, args.enum_numbers, args.defaults)):
+        from ..json.printer import style_of
+
+        if not args.json:
+            raise UsageError("--proto-names, --enum-numbers and --defaults go with --json")
+        style = style_of(*options)
     with opened(args) as capture:
         out = Transcriber(
             write,
@@ -72,6 +81,7 @@ def run(args: Namespace) -> int:
             sort=args.sort,
             shorten=is_terminal,
             indent=2 if is_terminal else None,
+            style=style,
             notes=_NOTES,
         )
         try:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cache
+from json import dumps, loads
 
 from .._core import as_type, describe
 from .._formats.reading import as_text
-from ..errors import DecodeError, error_in_text
+from ..errors import DecodeError, error_in_text, quote
 from ..wire import MAX_DEPTH, MAX_SIZE
-from .printer import Printer
+from .printer import Printer, style_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
 
     M = TypeVar("M", bound=Message)
 
-__all__ = ["decode", "decode_each", "encode", "write"]
+__all__ = ["decode", "decode_each", "encode", "from_dict", "to_dict", "write"]
 
 
 @cache
@@ -39,6 +41,9 @@ def encode(
     indent: int | None = None,
     drop_unknown: bool = False,
     sort: bool = False,
+    proto_names: bool = False,
+    enum_numbers: bool = False,
+    defaults: bool = False,
     schema: Registry | None = None,
 ) -> str:
     """`m` as ASCII JSON that `decode` reads back to the same bytes. Raises EncodeError.
@@ -46,8 +51,12 @@ def encode(
     What the mapping cannot hold goes under the key "@unknown". Other parsers refuse that, so
     `drop_unknown` omits it. `sort` prints maps by key. The type in an `Any` is looked up in
     `schema`, or else in `m`'s own.
+
+    `proto_names` keys each field by its name in the .proto file, `enum_numbers` gives enums as
+    numbers, and `defaults` also prints the fields that have no presence and are zero or empty.
     """
-    return Printer(None, schema, drop_unknown, sort, False, indent).run(m)
+    style = style_of(proto_names, enum_numbers, defaults)
+    return Printer(None, schema, drop_unknown, sort, False, indent, style).run(m)
 
 
 def write(
@@ -57,10 +66,14 @@ def write(
     indent: int | None = None,
     drop_unknown: bool = False,
     sort: bool = False,
+    proto_names: bool = False,
+    enum_numbers: bool = False,
+    defaults: bool = False,
     schema: Registry | None = None,
 ) -> None:
     """As `encode`, but to a text stream as it goes. Nothing is written if `m` is not valid."""
-    Printer(stream.write, schema, drop_unknown, sort, False, indent).run(m)
+    style = style_of(proto_names, enum_numbers, defaults)
+    Printer(stream.write, schema, drop_unknown, sort, False, indent, style).run(m)
 
 
 def decode(
@@ -108,3 +121,41 @@ def decode_each(
         except DecodeError as error:
             error.context = f"document {number}" if number > 1 else ""
             raise
+
+
+def to_dict(
+    m: Message,
+    *,
+    drop_unknown: bool = False,
+    proto_names: bool = False,
+    enum_numbers: bool = False,
+    defaults: bool = False,
+    schema: Registry | None = None,
+) -> Any:
+    """The JSON of `m` as Python's values: a dict, unless `m` is of a type with a special form."""
+    style = style_of(proto_names, enum_numbers, defaults)
+    return loads(Printer(None, schema, drop_unknown, False, False, None, style).run(m))
+
+
+def from_dict(
+    values: Any,
+    message_type: type[M],
+    *,
+    ignore_unknown: bool = False,
+    partial: bool = False,
+    max_depth: int = MAX_DEPTH,
+    schema: Registry | None = None,
+) -> M:
+    """The message whose JSON these values are. A DecodeError gives the path."""
+    try:
+        text = dumps(values, default=_as_json)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise DecodeError(f"the values are not JSON's: {error}") from None
+    options: Any = {"ignore_unknown": ignore_unknown, "partial": partial, "max_depth": max_depth}
+    return decode(text, message_type, schema=schema, **options)
+
+
+def _as_json(value: object) -> dict[Any, Any]:
+    if not isinstance(value, Mapping):
+        raise TypeError(f"{quote(value)} is among them")
+    return dict(value)

@@ -65,13 +65,22 @@ def _base64(raw: bytes) -> str:
     return f'"{b2a_base64(raw, newline=False).decode()}"'
 
 
-def _formatter(kind: Kind) -> Callable[[Any], str]:
+# The options that a type's table depends on, as bits.
+INDENTED, PROTO_NAMES, ENUM_NUMBERS, DEFAULTS = 1, 2, 4, 8
+
+
+def style_of(proto_names: bool, enum_numbers: bool, defaults: bool) -> int:
+    return (proto_names and PROTO_NAMES) | (enum_numbers and ENUM_NUMBERS) | (defaults and DEFAULTS)
+
+
+def _formatter(kind: Kind, style: int) -> Callable[[Any], str]:
     """The function that spells one value of a scalar kind, if it is finite."""
     if isinstance(kind, Float):
         return spell_single if kind.size == 4 else repr
     if isinstance(kind, Enum):
         names = {n: "null" if kind.is_null else _string(name) for n, name in kind.names.items()}
-        return lambda value: names.get(value) or str(value)
+        names = {} if style & ENUM_NUMBERS and not kind.is_null else names
+        return lambda value: names.get(value) or str(int(value))
     if kind is BOOL:
         return ("false", "true").__getitem__
     if isinstance(kind, Integer):
@@ -94,19 +103,19 @@ class _Row:
         "spell",
     )
 
-    def __init__(self, field: Field, colon: str) -> None:
+    def __init__(self, field: Field, style: int) -> None:
         self.field = field
         self.most = getattr(field.kind, "high", 0)
         self.is_quoted = self.most >= 2**32
-        self.inner: Any = _table(field.message.__descriptor__, colon) if field.message else None
+        self.inner: Any = _table(field.message.__descriptor__, style) if field.message else None
         self.spell: Any = None
         if field.key:
             self.many: Any = Printer.entries
-            self.halves = [_Row(half, colon) for half in field.entry.fields]
+            self.halves = [_Row(half, style) for half in field.entry.fields]
         elif field.message:
             self.many = Printer.messages
         else:
-            self.many, self.show = Printer.scalars, _formatter(field.kind)
+            self.many, self.show = Printer.scalars, _formatter(field.kind, style)
             self.spell = speller(field, self.show)
             if field.kind is BOOL or field.enum:
                 self.names = names_of(field, self.spell)
@@ -118,8 +127,9 @@ class _Table:
     `special` is the printer's method for a well-known type that has a form of its own.
     """
 
-    def __init__(self, descriptor: Descriptor, colon: str) -> None:
-        self.cls, self.name, self.colon = descriptor.cls, descriptor.name, colon
+    def __init__(self, descriptor: Descriptor, style: int) -> None:
+        self.cls, self.name, self.style = descriptor.cls, descriptor.name, style
+        self.always = [f for f in descriptor.fields if not (f.has_presence or f.extension)]
         self.shapes = Shapes(descriptor, self._row, heeds_unknown=True)
         self.special: Any = Printer.any if is_any(descriptor) else None
         if descriptor.full_name.startswith("google.protobuf.") and not self.special:
@@ -133,7 +143,11 @@ class _Table:
         if field is None:
             return key, 0, None, "", None
         op, usual = shortcut(field)
-        label, row = _string(field.json_name) + self.colon, _Row(field, self.colon)
+        name = field.name if self.style & PROTO_NAMES and not field.extension else field.json_name
+        label, row = (
+            _string(name) + (": " if self.style & INDENTED else ":"),
+            _Row(field, self.style),
+        )
         return key, op, usual if key == field.attribute else None, label, row
 
 
@@ -151,13 +165,15 @@ class Printer(BasePrinter):
         sort: bool = False,
         shorten: bool = False,
         indent: int | None = None,
+        style: int = 0,
     ) -> None:
         BasePrinter.__init__(self, write, registry, drop_unknown, sort, shorten)
         self.step, self.colon = ("", ":") if indent is None else (" " * indent, ": ")
+        self.style, self.defaults = style if indent is None else style | INDENTED, style & DEFAULTS
         self.met_odd_nan = False  # In the field that was last printed.
 
     def whole(self, m: Message) -> None:
-        table, pad = _table(m.__descriptor__, self.colon), "" if self.colon == ":" else "\n"
+        table, pad = _table(m.__descriptor__, self.style), "" if self.colon == ":" else "\n"
         if self.type_url:
             self.labelled(m, table, pad, 0, self.type_url)
         else:
@@ -177,6 +193,9 @@ class Printer(BasePrinter):
             parts.append(opening[:-1])
             table.special(self, m, table, rows, pad, depth)
             return
+        if self.defaults:
+            held = {f.attribute: f.default() for f in table.always if f.unread not in held} | held
+            rows = table.shapes[tuple(held)] or table.shapes.sort_out(held)
         deeper, beyond_json = pad + self.step, b""
         # What comes before the next field's name.
         before, comma = opening + deeper, "," + deeper
@@ -186,7 +205,8 @@ class Printer(BasePrinter):
                 if row is None:
                     beyond_json += checked_unknown(value)
                     continue
-                if not self.field(row, held, key, before + label, deeper, depth):
+                is_written = self.field(row, held, key, before + label, deeper, depth)
+                if not (is_written or (self.defaults and self.blank(row, before + label))):
                     continue
             elif op == STRING and value and len(value) <= LONGEST_VALUE and value.isascii():
                 parts.append(f"{before}{label}{_string(value)}")
@@ -198,8 +218,9 @@ class Printer(BasePrinter):
                 self.message(value, row.inner, deeper, depth + 1, f"{before}{label}{{")
             elif MANY <= op <= SCALARS:
                 if not value:
-                    continue
-                if op == SCALARS and len(value) <= FEW and all(texts := [*map(row.spell, value)]):
+                    if not (self.defaults and self.blank(row, before + label)):
+                        continue
+                elif op == SCALARS and len(value) <= FEW and all(texts := [*map(row.spell, value)]):
                     line = deeper + self.step
                     parts.append(f"{before}{label}[{line}{(',' + line).join(texts)}{deeper}]")
                 else:
@@ -207,7 +228,9 @@ class Printer(BasePrinter):
                     row.many(self, row, (value,), deeper, depth)
             elif text := row.names[value] if op == NAMED else row.spell(value):
                 parts.append(f"{before}{label}{text}")
-            elif text == "" or not self.field(row, held, key, before + label, deeper, depth):
+            elif (
+                text == "" or not self.field(row, held, key, before + label, deeper, depth)
+            ) and not (self.defaults and self.blank(row, before + label)):
                 continue
             before, opening = comma, ","
             if self.met_odd_nan:
@@ -241,6 +264,15 @@ class Printer(BasePrinter):
                 self.message(value, row.inner, pad, depth + 1)
             else:
                 self.scalar(row, value)
+        return True
+
+    def blank(self, row: _Row, opening: str) -> bool:
+        """Print a field that is not written as its default, if it has one that shows."""
+        field = row.field
+        if field.has_presence or field.extension:
+            return False
+        text = row.show(field.kind.default) if field.singular else "{}" if field.key else "[]"
+        self.parts.append(opening + text)
         return True
 
     def messages(self, row: _Row, batches: Iterable[Any], pad: str, depth: int) -> None:
@@ -340,7 +372,7 @@ class Printer(BasePrinter):
         elif (inner := unpack(url, value, self.registry, depth, exactly=keeps)) is None:
             self.verbatim(value, pad, url)
         else:
-            self.labelled(inner, _table(inner.__descriptor__, self.colon), pad, depth + 1, url)
+            self.labelled(inner, _table(inner.__descriptor__, self.style), pad, depth + 1, url)
 
     def as_string(self, m: Any, table: _Table, rows: Any, pad: str, depth: int) -> None:
         """A Timestamp, a Duration or a FieldMask."""

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from .._core import DECLARED, Descriptor, camel_case, describe, is_built_in, schema_table
+from .._core import Descriptor, camel_case, is_built_in
 from ..errors import DecodeError, quote
 from .syntax import ARRAYS, OBJECTS, mismatch
 
@@ -128,36 +128,9 @@ _FORMS = {
     name + "Value": Form(lambda value: (("value", value),), blank=blank)
     for name, blank in _BLANKS.items()
 }
+_OWN = {"google.protobuf." + name: form for name, form in _FORMS.items()}
 
 
-def _shape(descriptor: Descriptor) -> list[tuple[object, ...]]:
-    return [
-        (
-            f.number,
-            (f.attribute, f.name, f.json_name),
-            f.kind.name,
-            f.singular,
-            f.oneof,
-            f.message and describe(f.message).full_name,
-        )
-        for f in descriptor.fields
-    ]
-
-
-@schema_table
 def form_of(descriptor: Descriptor) -> Form | None:
-    """The special form of a type that is tfwire's own, or is a loaded one with the same fields."""
-    package, _, name = descriptor.full_name.rpartition(".")
-    if package != "google.protobuf" or name not in _FORMS:
-        return None
-    if descriptor.registry is DECLARED:
-        return _FORMS[name] if is_built_in(descriptor.cls) else None
-    family = ("Value", "Struct", "ListValue") if _FORMS[name].is_any_json else (name,)
-    pairs = [
-        [
-            describe(each.message_type(f"{package}.{member}"))
-            for each in (DECLARED, descriptor.registry)
-        ]
-        for member in family
-    ]
-    return _FORMS[name] if all(_shape(ours) == _shape(theirs) for ours, theirs in pairs) else None
+    """The special form of a type, if it is one of tfwire's own well-known ones."""
+    return _OWN.get(descriptor.full_name) if is_built_in(descriptor.cls) else None
