@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import sys
+import types
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from functools import cache
@@ -166,3 +167,11 @@ def run(*arguments, stdin=b"", terminal=False):
             status = stop.code
     out.flush()
     return Result(status, out.buffer.getvalue(), err.getvalue())
+
+
+def imported(source):
+    """The module that some Python source makes."""
+    name = f"declared_{len(sys.modules)}"
+    module = sys.modules[name] = types.ModuleType(name)
+    exec(compile(source, name, "exec", dont_inherit=True), vars(module))
+    return module

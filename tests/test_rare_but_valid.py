@@ -144,6 +144,14 @@ def test_a_json_name_that_starts_with_an_at_sign():
     assert decoded("at_names.proto", "M", printed).out == 'timestamp: "x"\n'
 
 
+def test_a_schema_that_extends_the_options_needs_no_other_file():
+    assert decoded("uses_descriptor.proto", "A", "0807").out == "id: 7\n"
+
+
+def test_a_single_file_descriptor():
+    assert decoded("one_file.fdp", "M", "0807").out == "id: 7\n"
+
+
 def test_a_list_of_what_is_named_like_an_entry():
     assert decoded("like_an_entry.desc", "p.M", "12020805", "--json").out == '{"b":[{"z":5}]}\n'
 

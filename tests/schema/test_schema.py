@@ -207,7 +207,7 @@ MISTAKES = [
         r"did you mean '\.B\.C'",
     ),
     (P3 + "enum E { A = 0; } service S { rpc M(E) returns (E); }", "not a message"),
-    (P3 + "import 'x/gone.proto'; message A { Gone a = 1; }", "may be in 'x/gone.proto'"),
+    (P3 + "import 'x/gone.proto'; message A { Gone a = 1; }", "'x/gone.proto' was not found"),
     (P3 + "import '../a.proto';", "plain relative path"),
     (P3 + "import 'a.proto';", "cycle: a.proto -> a.proto"),
     (P3 + "message A {} /* ", "a comment that never ends"),

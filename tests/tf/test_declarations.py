@@ -19,7 +19,8 @@ PYTHON_TYPES = {"string": str, "bytes": bytes, "bool": bool, "float": float, "do
 
 def test_every_declared_message_is_checked_here():
     declared = {cls for cls in map(DECLARED.find, DECLARED.names()) if is_built_in(cls)}
-    assert {cls.__module__ for cls in declared - set(ALL)} == {"tfwire.tf.well_known"}
+    googles = {"tfwire.tf.well_known", "tfwire.tf.descriptor"}  # The schemas' tests have these.
+    assert {cls.__module__ for cls in declared - set(ALL)} <= googles
 
 
 def kind_name(theirs):

@@ -16,7 +16,7 @@ from ..capture.framing import FRAMINGS
 from ..wire import MAX_SIZE
 
 # Each is a module here, with a SUMMARY, EXAMPLES, `add_arguments(parser)` and `run(args)`.
-COMMANDS = ("decode", "encode", "dump", "info", "tensors", "trace", "cluster")
+COMMANDS = ("decode", "encode", "dump", "info", "tensors", "trace", "cluster", "declare")
 
 # With a width of its own, argparse does not import `shutil` to ask for one.
 _FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=100)
@@ -48,14 +48,18 @@ def add_choice(
     )
 
 
+def add_include(parser: argparse.ArgumentParser) -> None:
+    text = "a folder to look for the schema's imports in; may be repeated"
+    parser.add_argument("-I", dest="include", metavar="DIR", action="append", default=[], help=text)
+
+
 def add_reading(parser: argparse.ArgumentParser, *, framing: bool = True) -> None:
     """The options that say what the input is."""
     text = "a message's name or a gRPC path; detected if left out"
     parser.add_argument("--type", "-t", metavar="T", help=text)
     text = "a .proto file, a folder of them or a descriptor set; may be repeated"
     parser.add_argument("--schema", metavar="PATH", action="append", default=[], help=text)
-    text = "a folder to look for the schema's imports in; may be repeated"
-    parser.add_argument("-I", dest="include", metavar="DIR", action="append", default=[], help=text)
+    add_include(parser)
     add_choice(parser, "--from", "form", FORMS)
     if framing:
         add_choice(parser, "--framing", "framing", FRAMINGS)
@@ -92,8 +96,11 @@ def parse(argv: Sequence[str] | None) -> tuple[ModuleType, argparse.Namespace]:
             formatter_class=_FORMATTER,
         )
         module.add_arguments(command)
-        text = "refuse a larger message, such as 64M (default: 2G)"
-        command.add_argument("--max-size", metavar="BYTES", type=_size, default=MAX_SIZE, help=text)
+        if name != "declare":
+            text = "refuse a larger message, such as 64M (default: 2G)"
+            command.add_argument(
+                "--max-size", metavar="BYTES", type=_size, default=MAX_SIZE, help=text
+            )
     args, extra = parser.parse_known_args(argv)
     # argparse gives up on positional arguments once an option has come between them.
     if extra and ("more" not in args or any(each.startswith("--") for each in extra)):

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import copyreg
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from enum import IntEnum
-from keyword import iskeyword
 from threading import RLock
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
@@ -19,15 +18,17 @@ from .._core import (
     Enum,
     Field,
     Message,
+    Method,
     Registry,
     describe,
     install,
 )
 from ..errors import quote, suggest
-from .descriptor_set import read_file
+from .identifiers import python_names
 from .parser import parse
 from .rules import ENUM_TYPE, PRESENCE, REPEATED, UTF8, link
-from .syntax import EnumNode, FieldNode, FileNode, MessageNode
+from .syntax import EnumNode, FieldNode, FileNode, MessageNode, Node
+from .well_known import standard_types
 
 # All of a schema, with no path in it: each file's source, and which file each import found.
 Sources: TypeAlias = tuple[tuple[str | bytes, tuple[tuple[str, int], ...]], ...]
@@ -62,12 +63,14 @@ class Schema(Registry):
             n: each for n, (each, _) in defined.items() if isinstance(each, MessageNode)
         }
         self._enums = {n: each for n, (each, _) in defined.items() if isinstance(each, EnumNode)}
-        self._made: dict[MessageNode | EnumNode, Any] = {}
+        # A copy of a well-known type is tfwire's own class, so that its values fit in any schema.
+        self._made: dict[Node, Any] = standard_types(defined)
         self._methods = {
-            f"/{service.full_name}/{method.name}": (_name(method.request), _name(method.response))
+            path: Method(path, _name(method.request), _name(method.response), *method.streams)
             for file in files
             for service in file.services
             for method in service.methods
+            for path in [f"/{service.full_name}/{method.name}"]
         }
 
     def find(self, full_name: str) -> type[Message] | None:
@@ -82,7 +85,7 @@ class Schema(Registry):
         return super().matches(name) or DECLARED.matches(name)
 
     @property
-    def methods(self) -> Mapping[str, tuple[str, str]]:
+    def methods(self) -> Mapping[str, Method[str, str]]:
         return self._methods
 
     def enum_type(self, name: str) -> type[IntEnum]:
@@ -114,7 +117,7 @@ class Schema(Registry):
     def _new_class(self, node: MessageNode) -> type[Message]:
         members = [*node.fields, *node.extended_by.values()]
         nested: list[MessageNode | EnumNode] = [*node.messages, *node.enums]
-        attributes = _python_names(each.name for each in (*members, *nested))
+        attributes = python_names(each.name for each in (*members, *nested))
         is_set = node.options.get("message_set_wire_format") == "true"
         fields = [
             self._field(each, name, is_set) for each, name in zip(members, attributes, strict=False)
@@ -139,39 +142,29 @@ class Schema(Registry):
         type_: Any = text if found is STRING else found
         if isinstance(found, (MessageNode, EnumNode)):
             type_ = self._enum(found) if isinstance(found, EnumNode) else lambda: self._class(found)
-        field = Field(
+        is_item = in_message_set and bool(node.extendee)
+        return Field(
             node.number,
             type_,
             repeated=node.label == "repeated",
             key=text if node.key == "string" else SCALARS.get(node.key),
             oneof=node.oneof or None,
             optional=options[PRESENCE] != "IMPLICIT",
+            required=node.label != "repeated"
+            and not node.key
+            and options[PRESENCE] == "LEGACY_REQUIRED",
+            default=node.default,
             packed=None if options[REPEATED] == "PACKED" else False,
-            is_item=in_message_set and bool(node.extendee),
-        ).bind(attribute, proto2=False)
-        field.name, field.json_name = node.name, str(options["json_name"])
-        field.required = field.singular and options[PRESENCE] == "LEGACY_REQUIRED"
-        field.group = node.is_group and not in_message_set
-        is_member = isinstance(field.kind, Enum) and node.default is not None
-        field.declared_default = type_.by_name[node.default] if is_member else node.default
-        scope = node.full_name.rpartition(".")[0]
-        if node.extendee:
-            field.extension = node.full_name
-            field.name, field.json_name = f"({node.full_name})", f"[{node.full_name}]"
-            # The text format names an item after its type, if that is where it is declared.
-            is_own = in_message_set and _name(node) == scope
-            field.text_name = f"[{scope}]" if is_own else field.json_name
-        elif field.group and isinstance(found, MessageNode):
-            is_beside = found.full_name.rpartition(".")[0] == scope
-            field.text_name = (
-                found.name if is_beside and found.name.lower() == node.name else node.name
-            )
-        return field
+            group=node.is_group and not is_item,
+            extension=node.full_name if node.extendee else "",
+            name=node.name,
+            json_name=str(options["json_name"]),
+        ).bind(attribute, message_set=in_message_set)
 
     def _enum(self, node: EnumNode) -> Enum:
         with _LOCK:
             if node not in self._made:
-                names = _python_names((each.name for each in node.values), in_enum=True)
+                names = python_names((each.name for each in node.values), in_enum=True)
                 make: Any = _LoadedEnum
                 pairs = list(zip(names, node.values, strict=True))
                 enum: Any = make(
@@ -181,10 +174,9 @@ class Schema(Registry):
                 )
                 enum.__home__ = self, node.full_name
                 by_name = {each.name: enum[name] for name, each in pairs}
-                kind = self._made[node] = Enum(
-                    enum, by_name, closed=node.features[ENUM_TYPE] == "CLOSED"
-                )
-                kind.is_null = node.full_name == "google.protobuf.NullValue"
+                is_closed = node.features[ENUM_TYPE] == "CLOSED"
+                kind = Enum(enum, by_name, full_name=node.full_name, closed=is_closed)
+                self._made[node] = enum.__kind__ = kind
             made: Enum = self._made[node]
             return made
 
@@ -194,42 +186,14 @@ def _name(node: FieldNode) -> str:
     return found.full_name if isinstance(found, MessageNode) else describe(found).full_name
 
 
-def _python_names(names: Iterable[str], *, in_enum: bool = False) -> list[str]:
-    """Each name as an attribute: itself if that is harmless, else with underscores after it."""
-
-    def is_awkward(name: str) -> bool:
-        is_special = name[0] == "_" and (
-            in_enum or (name[:2] == name[-2:] == "__" and name[-3:] != "___")
-        )
-        return (
-            iskeyword(name)
-            or is_special
-            or name in (("mro", "name", "value") if in_enum else ("unknown_fields", "mro"))
-        )
-
-    names = list(names)
-    taken, found = {name for name in names if not is_awkward(name)}, []
-    given = set()
-    for name in names:
-        if is_awkward(name) or name in given:
-            # An enum gives every name that starts with an underscore some meaning.
-            name = "V" + name if in_enum and name[0] == "_" else name + "_"
-            stem, number = name, 1
-            while name in taken:
-                number += 1
-                name = f"{stem}{number}"
-            taken.add(name)
-        given.add(name)
-        found.append(name)
-    return found
-
-
 # A loaded class is in no module, so a pickle of it, or of anything that it has, carries its schema.
 
 
 def _restored(sources: Sources) -> Schema:
     if (schema := _SCHEMAS.get(sources)) is not None:
         return schema
+    from .descriptor_set import read_file
+
     files = []
     for number, (source, found) in enumerate(sources):
         file = read_file(source, "") if isinstance(source, bytes) else parse(source, "", "")

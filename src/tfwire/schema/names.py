@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
-from .._core import DECLARED, is_built_in
 from ..errors import nearest, quote
-from ..tf import well_known
-from .syntax import EnumNode, FileNode, MessageNode, Node, SchemaError
+from .syntax import EnumNode, FileNode, ImportNode, MessageNode, Node, SchemaError
+from .well_known import built_in_type
 
 
 def joined(scope: str, name: str) -> str:
@@ -21,13 +21,6 @@ def scopes_of(file: FileNode) -> Iterator[MessageNode]:
     for each in queue:
         yield each
         queue += each.messages
-
-
-def _built_in(full_name: str) -> Any:
-    if full_name == "google.protobuf.NullValue":
-        return well_known.NULL
-    found = DECLARED.find(full_name) if full_name.startswith("google.protobuf.") else None
-    return found if found and is_built_in(found) else None
 
 
 class Names:
@@ -87,8 +80,8 @@ class Names:
     def _type_at(self, full_name: str, visible: set[FileNode]) -> Any:
         node, home = self.defined.get(full_name, (None, None))
         if isinstance(node, (MessageNode, EnumNode)):
-            return node if home in visible or _built_in(full_name) else None
-        return _built_in(full_name)
+            return node if home in visible or built_in_type(full_name) else None
+        return built_in_type(full_name)
 
     def find(self, name: str, scope: str, file: FileNode) -> Any:
         """The message or enum that `name` means in `scope`, or None.
@@ -119,7 +112,6 @@ class Names:
         }
         name, visible = name.removeprefix("."), self.visible_from(file)
         same = [each for each in types if f".{each}".endswith(f".{name}")]
-        missing = [each.name for each in file.imports if each.name not in file.found]
         spellings = [n.split(".", dots)[-1] for n in types for dots in range(n.count(".") + 1)]
         near = [each for each in nearest(name, [*scalars, *spellings]) if each != name]
         reason = f"no type is called {quote(name)}"
@@ -127,11 +119,27 @@ class Names:
             reason += f" here; it is in {types[same[0]].shown}, which this file does not import"
         elif same or near:
             reason += f"; did you mean {('.' + same[0] if same else near[0])!r}?"
-        error = file.error(reason, at)
-        if missing and not same:
-            listed = ", ".join(map(quote, missing[:3]))
-            error.reason += (
-                f"{' Or' if near else ';'} it may be in {listed}, which could not be found"
-            )
-            error.code = "import"
+        if same or not (missing := self._missing_imports(name, file)):
+            return file.error(reason, at)
+        home, node = missing[0]
+        others = "".join(f", or {quote(row[-1].name)}" for row in missing[1:3])
+        cause = f"the import {quote(node.name)} was not found; {quote(name)} must be in it{others}"
+        error = home.error(cause + (f", unless {near[0]!r} was meant" if near else ""), node.at)
+        error.code = "import"
         return error
+
+    def _missing_imports(self, name: str, file: FileNode) -> list[tuple[FileNode, ImportNode]]:
+        """Those that could have brought `name`, each with the file that has it, likeliest first."""
+        words = set(name.lower().split("."))
+        homes = [file, *sorted(self.visible_from(file) - {file}, key=lambda each: each.name)]
+        missing = [
+            (home, each)
+            for home in homes
+            for each in home.imports
+            if each.name not in home.found and (home is file or each.is_public)
+        ]
+
+        def shared(pair: tuple[FileNode, ImportNode]) -> int:
+            return len(words.intersection(re.split("[/.]", pair[1].name.replace("_", ""))))
+
+        return sorted(missing, key=shared, reverse=True)

@@ -204,23 +204,25 @@ class _Parser(Tokens):
         for _ in self.body({}):
             self.expect("rpc")
             method = MethodNode("", self.at)
-            method.name, method.request = self.name(), self.method_type()
+            method.name, (method.request, sends) = self.name(), self.method_type()
             self.expect("returns")
-            method.response = self.method_type()
+            method.response, receives = self.method_type()
+            method.streams = sends, receives
             if not self.accept(";"):
                 for _ in self.body({}):
                     raise self.unexpected("an option")
             node.methods.append(method)
         return node
 
-    def method_type(self) -> FieldNode:
+    def method_type(self) -> tuple[FieldNode, bool]:
+        """A method's request or response, and whether it is a stream."""
         self.expect("(")
-        if self.token == "stream" and self.peek() != ")":
+        if is_stream := self.token == "stream" and self.peek() != ")":
             self.take()
         node = FieldNode("", self.at)
         node.type_at, node.type_name = self.at, self.dotted()
         self.expect(")")
-        return node
+        return node, is_stream
 
     def reserved(self, node: MessageNode | EnumNode) -> None:
         if self.is_string() or self.token.isidentifier():

@@ -11,7 +11,17 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
-from .._core import BOOL, SCALARS, Enum, Float, Integer, String, camel_case, is_field_number
+from .._core import (
+    BOOL,
+    SCALARS,
+    Enum,
+    Float,
+    Integer,
+    String,
+    camel_case,
+    describe,
+    is_field_number,
+)
 from .._formats.floats import to_kind
 from ..errors import quote, suggest
 from ..wire import LEN
@@ -42,6 +52,7 @@ _DEFAULTS = {
     "proto3": _EDITIONS | {PRESENCE: "IMPLICIT"},
     "proto2": _EDITIONS | {ENUM_TYPE: "CLOSED", REPEATED: "EXPANDED", UTF8: "NONE"},
 }
+_EXTENDED = ("Options", "FeatureSet", "FileDescriptorSet", "SourceCodeInfo")
 _OTHER_FEATURES = (
     "features.json_format",
     "features.enforce_naming_style",
@@ -168,12 +179,8 @@ class _Linker:
 
     def extension(self, field: FieldNode, scope: MessageNode, outer: Options) -> None:
         extendee = self.names.find(field.extendee, scope.full_name, self.file)
-        if (
-            extendee is None
-            and field.extendee.endswith(("Options", "FeatureSet"))
-            and "google.protobuf." in f"{self.file.package}.{field.extendee}"
-        ):
-            return  # It declares an option, and descriptor.proto is not at hand.
+        if isinstance(extendee, type) and describe(extendee).name.endswith(_EXTENDED):
+            return  # It declares an option. tfwire's own classes keep those as unknown fields.
         extendee = self.resolve(field.extendee, scope, field.extendee_at)
         ranges = extendee.extension_ranges if isinstance(extendee, MessageNode) else []
         if not any(low <= field.number <= high for low, high in ranges):

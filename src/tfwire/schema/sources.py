@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from .._formats.reading import as_text
 from ..errors import DecodeError, quote
-from .descriptor_set import read_set
 from .parser import parse
 from .syntax import FileNode, ImportNode, SchemaError
 from .well_known import SOURCES
@@ -29,15 +28,31 @@ def gather(paths: list[str], include: list[str]) -> list[FileNode]:
     for folder in include:
         os.scandir(folder).close()
     gatherer = _Gatherer([*include, *filter(os.path.isdir, paths)])
-    given = [file for path in paths for file in gatherer.given(path)]
-    for file in given:
-        gatherer.follow(file, [])
-    return list(gatherer.done.values())
+    return gatherer.with_imports([file for path in paths for file in gatherer.given(path)])
+
+
+def gather_held(sources: Mapping[str, str | bytes]) -> list[FileNode]:
+    """The same for sources in memory, by their names. No file is opened."""
+    gatherer = _Gatherer(None)
+    return gatherer.with_imports([f for pair in sources.items() for f in gatherer.held(*pair)])
+
+
+def _is_binary(data: bytes) -> bool:
+    """A descriptor starts with the tag of field 1, a newline, and has more tags soon after."""
+    return data[:1] == b"\n" and any(byte < 32 and byte not in b"\t\n\r" for byte in data[:512])
+
+
+def _parsed(source: str | bytes, name: str, shown: str) -> FileNode:
+    try:
+        text = as_text(source, LARGEST_FILE)
+    except DecodeError as error:
+        raise _refusal(shown, str(error)) from None
+    return parse(text, name, shown)
 
 
 class _Gatherer:
-    def __init__(self, roots: list[str]) -> None:
-        self.roots = roots
+    def __init__(self, roots: list[str] | None) -> None:
+        self.roots = roots  # None if nothing may be read from disk.
         self.files: dict[str, FileNode] = {}  # By real path, or for a set's by name.
         self.done: dict[str, FileNode] = {}  # Each after its imports.
         self.size = 0
@@ -55,35 +70,46 @@ class _Gatherer:
             yield from map(self.source, found)
             return
         data = self.read(path)
-        # A set starts with the tag of field 1, which is a newline, and has more tags soon after.
-        is_set = data[:1] == b"\n" and any(
-            byte < 32 and byte not in b"\t\n\r" for byte in data[:512]
-        )
-        if is_set and not path.lower().endswith(".proto"):
-            yield from (self.files.setdefault(file.name, file) for file in read_set(data, path))
+        if _is_binary(data) and not path.lower().endswith(".proto"):
+            yield from self.descriptors(path, data)
         else:
             yield self.source(path, data)
+
+    def held(self, name: str, source: str | bytes) -> Iterator[FileNode]:
+        self.count(name, len(source))
+        if isinstance(source, bytes) and _is_binary(source):
+            yield from self.descriptors(name, source)
+        else:
+            yield self.files.setdefault(name, _parsed(source, name, name))
+
+    def descriptors(self, shown: str, data: bytes) -> Iterator[FileNode]:
+        from .descriptor_set import read_set  # It needs descriptor.proto's declarations.
+
+        return (self.files.setdefault(file.name, file) for file in read_set(data, shown))
 
     def read(self, path: str) -> bytes:
         with open(path, "rb") as file:
             data = file.read(LARGEST_FILE + 1)
-        self.size += len(data)
-        if len(data) > LARGEST_FILE or self.size > LARGEST_SCHEMA:
-            limits = f"{LARGEST_FILE >> 20} MB a file and {LARGEST_SCHEMA >> 20} MB in all"
-            raise _refusal(path, f"the schema is past the size limit of {limits}")
+        self.count(path, len(data))
         return data
+
+    def count(self, shown: str, size: int) -> None:
+        self.size += size
+        if size > LARGEST_FILE or self.size > LARGEST_SCHEMA:
+            limits = f"{LARGEST_FILE >> 20} MB a file and {LARGEST_SCHEMA >> 20} MB in all"
+            raise _refusal(shown, f"the schema is past the size limit of {limits}")
 
     def source(self, path: str, data: bytes | None = None) -> FileNode:
         name = os.path.realpath(path)
         if name not in self.files:
-            try:
-                text = as_text(self.read(path) if data is None else data, LARGEST_FILE)
-            except SchemaError:
-                raise
-            except DecodeError as error:
-                raise _refusal(path, str(error)) from None
-            self.files[name] = parse(text, name, path)
+            self.files[name] = _parsed(self.read(path) if data is None else data, name, path)
         return self.files[name]
+
+    def with_imports(self, given: list[FileNode]) -> list[FileNode]:
+        for file in given:
+            file.is_given = True
+            self.follow(file, [])
+        return list(self.done.values())
 
     def follow(self, file: FileNode, chain: list[FileNode]) -> None:
         if file.name in self.done:
@@ -111,7 +137,13 @@ class _Gatherer:
         if name in self.files:
             return self.files[name]
         is_on_disk = isinstance(file.source, str) and file.name not in SOURCES
-        for root in [*self.roots, *(_roots_of(file.name, parts[0]) if is_on_disk else ())]:
+        if self.roots is None:  # A zip's names may have a folder in front that its imports lack.
+            folder = file.name
+            while folder := folder.rpartition("/")[0]:
+                if f"{folder}/{name}" in self.files:
+                    return self.files[f"{folder}/{name}"]
+        nearby = _roots_of(file.name, parts[0]) if is_on_disk else ()
+        for root in () if self.roots is None else [*self.roots, *nearby]:
             path = os.path.join(root, *parts)
             try:
                 if stat.S_ISREG(os.stat(path).st_mode):

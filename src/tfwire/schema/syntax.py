@@ -40,6 +40,7 @@ class Node:
         self.name, self.at = name, at
         self.options: Options = {}
         self.full_name = ""
+        self.comment = ""  # It is looked for only by `declare`.
 
 
 class FieldNode(Node):
@@ -78,6 +79,7 @@ class MessageNode(Node):
 class MethodNode(Node):
     request: FieldNode
     response: FieldNode
+    streams = False, False  # Whether the request is a stream, and whether the response is.
 
 
 class ServiceNode(Node):
@@ -103,8 +105,11 @@ class FileNode(MessageNode):
         self.shown, self.locate = shown, locate
         self.source: str | bytes = ""
         self.syntax = "proto2"  # Or "proto3", or "editions".
+        self.is_given = False  # Whether it was asked for, and not only imported.
         self.package = ""
         self.imports: list[ImportNode] = []
+        # It gives each of some of the file's nodes its comment.
+        self.annotate: Callable[[list[Node]], None] = lambda nodes: None
         self.services: list[ServiceNode] = []
         self.found: dict[str, str] = {}  # The `name` of each imported file that was found.
 

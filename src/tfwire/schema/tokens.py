@@ -7,7 +7,7 @@ from itertools import islice
 
 from ..errors import DecodeError, error_in_text, quote
 from ..text.literals import hide_escaped_quotes, unescape
-from .syntax import FileNode, SchemaError
+from .syntax import FileNode, Node, SchemaError
 
 # Comments match too, and give nothing. One that never ends is left as the token `/*`.
 _TOKEN = re.compile(
@@ -50,8 +50,14 @@ class Tokens:
             placed = error_in_text("", text, next(islice(starts, at, None), len(text.rstrip())))
             return placed.line or 1, placed.column or 1
 
+        def annotate(nodes: list[Node]) -> None:
+            from .comments import annotate
+
+            annotate(text, _TOKEN, nodes)
+
         self.tokens = [*filter(None, _TOKEN.findall(text)), "", "", ""]
         self.file = FileNode(name, shown, locate)
+        self.file.annotate = annotate
         self.file.source = " ".join(self.tokens)
         self.at, self.token = 0, self.tokens[0]
 

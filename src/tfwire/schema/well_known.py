@@ -1,4 +1,4 @@
-"""The well-known types' files, for when they are not at hand.
+"""The well-known types in a schema, whether or not their files are at hand.
 
 Most of the types are tfwire's own classes, which any file may use, so their files are empty here.
 Those that describe APIs are seldom needed, and are spelt out.
@@ -6,11 +6,21 @@ Those that describe APIs are seldom needed, and are spelt out.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from typing import Any
+
+from .. import tf
+from .._core import DECLARED, Field, describe, enum_kind, is_built_in
+from ..tf import well_known
+from .syntax import EnumNode, FieldNode, MessageNode, Node
+
+_PACKAGE = "google.protobuf."
+_STRUCT_FAMILY = [_PACKAGE + name for name in ("Struct", "Value", "ListValue", "NullValue")]
 _OPENING = 'syntax = "proto3"; package google.protobuf; import "google/protobuf/'
 
 SOURCES = {
     f"google/protobuf/{name}.proto": ""
-    for name in ("any", "duration", "empty", "field_mask", "struct", "timestamp", "wrappers")
+    for name in "any descriptor duration empty field_mask struct timestamp wrappers".split()  # noqa: SIM905
 }
 SOURCES["google/protobuf/source_context.proto"] = (
     _OPENING + 'empty.proto"; message SourceContext { string file_name = 1; }'
@@ -61,3 +71,69 @@ SOURCES["google/protobuf/api.proto"] = (
     }
     message Mixin { string name = 1; string root = 2; }"""
 )
+
+
+def built_in_type(full_name: str) -> Any:
+    """tfwire's own class of one of Google's messages, or its kind of one of Google's enums."""
+    if not full_name.startswith(_PACKAGE):
+        return None
+    found: Any = DECLARED.find(full_name)  # This imports the module that would have it.
+    if found and is_built_in(found):
+        return found
+    for found in (well_known, vars(tf).get("descriptor")):
+        for name in full_name.removeprefix(_PACKAGE).split("."):
+            found = vars(found).get(name) if found else None
+        if isinstance(found, type) and "__kind__" in vars(found):
+            return enum_kind(found)
+    return None
+
+
+def standard_types(defined: Mapping[str, tuple[Node, Any]]) -> dict[Node, Any]:
+    """Those of a schema's nodes that are well-known types as Google has them, with tfwire's own."""
+    names = (_PACKAGE + name for name in vars(well_known) if _PACKAGE + name in defined)
+    same = {name: own for name in names if _is_same(defined[name][0], own := built_in_type(name))}
+    if not all(name in same for name in _STRUCT_FAMILY):  # Each holds the others.
+        same = {name: own for name, own in same.items() if name not in _STRUCT_FAMILY}
+    return {defined[name][0]: own for name, own in same.items()}
+
+
+def _is_same(node: Node, own: Any) -> bool:
+    if isinstance(node, EnumNode):
+        return {each.name: each.number for each in node.values} == getattr(own, "by_name", None)
+    if not (isinstance(node, MessageNode) and isinstance(own, type)):
+        return False
+    if node.extension_ranges or node.messages or node.enums:
+        return False
+    return sorted(map(_as_written, node.fields)) == sorted(map(_as_declared, describe(own).fields))
+
+
+def _as_written(field: FieldNode) -> tuple[Any, ...]:
+    found, options = field.resolved, field.options
+    held = describe(found).full_name if isinstance(found, type) else getattr(found, "full_name", "")
+    is_plain = not field.label and (field.oneof or options["features.field_presence"] == "IMPLICIT")
+    label = "" if is_plain else field.label or "optional"
+    return (
+        field.number,
+        field.name,
+        options["json_name"],
+        held or found.name,
+        label,
+        field.key,
+        field.oneof,
+    )
+
+
+def _as_declared(field: Field) -> tuple[Any, ...]:
+    held = (
+        describe(field.message).full_name if field.message else getattr(field.kind, "full_name", "")
+    )
+    label, key = "repeated" * field.repeated, field.key.name if field.key else ""
+    return (
+        field.number,
+        field.name,
+        field.json_name,
+        held or field.kind.name,
+        label,
+        key,
+        field.oneof or "",
+    )

@@ -81,13 +81,23 @@ _MODULES = {
 }
 _HOME = {name: module for module, names in _MODULES.items() for name in names.split()}
 _ALSO_NESTED = ("BytesList", "FloatList", "Input", "Int64List", "ListValue")
+# The top-level names of descriptor.proto, which is declared only when one of them is asked for.
+_IN_DESCRIPTOR = {
+    *(of + "DescriptorProto" for of in ("", "File", "Field", "Oneof", "Enum", "EnumValue")),
+    *(of + "Options" for of in ("File", "Message", "Field", "Oneof", "Enum", "EnumValue")),
+    *("ServiceDescriptorProto", "MethodDescriptorProto", "ServiceOptions", "MethodOptions"),
+    *("FileDescriptorSet", "ExtensionRangeOptions", "UninterpretedOption", "FeatureSet"),
+    *("FeatureSetDefaults", "SourceCodeInfo", "GeneratedCodeInfo", "Edition", "SymbolVisibility"),
+}
 
 
 def declare(name: str) -> None:
     """Import every module that may declare a message whose full name ends in `name`."""
     parts = name.split(".")
     top = next((part for part in parts if part in _HOME), None)
-    if parts[0] == "google" or "keras" in parts:
+    if not _IN_DESCRIPTOR.isdisjoint(parts) and parts[0] != "tensorflow" and not top:
+        modules = ["descriptor"]
+    elif parts[0] == "google" or "keras" in parts:
         modules = ["keras" if "keras" in parts else "well_known"]
     else:
         modules = [_HOME[top]] if top and (top not in _ALSO_NESTED or parts[1:]) else list(_MODULES)

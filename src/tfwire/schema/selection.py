@@ -1,0 +1,149 @@
+"""What a module of declarations holds, in what order, and under which names."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TypeAlias
+
+from .identifiers import python_names
+from .loaded import Schema
+from .names import scopes_of
+from .syntax import EnumNode, FieldNode, FileNode, MessageNode, MethodNode, Node, ServiceNode
+from .well_known import standard_types
+
+TypeNode: TypeAlias = MessageNode | EnumNode
+
+
+def members_of(node: MessageNode) -> list[FieldNode]:
+    return [*node.fields, *node.extended_by.values()]
+
+
+class Selection:
+    """`kept` are the types to declare, and `paths` gives each node's dotted name in the module.
+
+    `paths` also has the messages that are only there to hold a nested type that is kept.
+    """
+
+    def __init__(self, files: list[FileNode], schema: Schema, types: list[str]) -> None:
+        self.homes: dict[Node, FileNode] = {}
+        self._parents: dict[Node, MessageNode] = {}
+        for file in files:
+            for scope in scopes_of(file):
+                nested: list[Node] = [*scope.messages, *scope.enums]
+                self.homes |= dict.fromkeys(nested, file)
+                self._parents |= dict.fromkeys(nested, scope) if scope is not file else {}
+        by_name = {node.full_name: (node, home) for node, home in self.homes.items()}
+        self._standard = standard_types(by_name)
+        # A descriptor set holds Google's files too, which nobody asked for.
+        given = [f for f in files if f.is_given and f.package != "google.protobuf"]
+        given = given or [file for file in files if file.is_given]
+        if types:
+            classes = [
+                cls
+                for name in types
+                for cls in (
+                    schema.method_types(name) if "/" in name else [schema.message_type(name)]
+                )
+            ]
+            names = [cls.__descriptor__.full_name for cls in classes]
+            if stray := next((name for name in names if name not in by_name), None):
+                raise ValueError(f"{stray} is one of tfwire's own, and is not in the schema")
+            roots = [by_name[name][0] for name in names]
+        else:
+            asked = set(given)
+            roots = [node for node, home in self.homes.items() if home in asked]
+            methods = (
+                each for file in given for service in file.services for each in service.methods
+            )
+            roots += [half.resolved for each in methods for half in (each.request, each.response)]
+        self.kept = self._closure(roots)
+        self.services = {
+            service: kept
+            for file in given
+            for service in file.services
+            if (kept := [each for each in service.methods if self._has_types(each)]) or not types
+        }
+        self.homes |= {service: file for file in given for service in file.services}
+        self.paths: dict[Node, str] = {}
+        self.tops = self._in_order()
+        self._name_tops(
+            [*self.tops, *self.services], set(map(self._top, roots)) | set(self.services)
+        )
+
+    def _closure(self, roots: list[Node]) -> set[Node]:
+        kept, queue = set(), list(roots)
+        for node in queue:
+            if isinstance(node, Node) and node not in kept and node not in self._standard:
+                kept.add(node)
+                if isinstance(node, MessageNode):
+                    queue += [field.resolved for field in members_of(node)]
+        return kept
+
+    def _has_types(self, method: MethodNode) -> bool:
+        halves = method.request.resolved, method.response.resolved
+        return all(e in self.kept or e in self._standard or isinstance(e, type) for e in halves)
+
+    def _top(self, node: Node) -> Node:
+        while node in self._parents:
+            node = self._parents[node]
+        return node
+
+    def _in_order(self) -> list[Node]:
+        """Enums first, and then messages as they are written, each after those that it holds."""
+        needs: dict[Node, list[Node]] = {}
+        for node in self.homes:
+            if node in self.kept:
+                held = members_of(node) if isinstance(node, MessageNode) else []
+                tops = [self._top(each.resolved) for each in held if each.resolved in self.kept]
+                needs.setdefault(self._top(node), []).extend(tops)
+        ordered: list[Node] = [node for node in needs if isinstance(node, EnumNode)]
+        seen = set(ordered)
+        stack = [(node, False) for node in reversed(self.homes) if node in needs]
+        while stack:
+            node, is_ready = stack.pop()
+            if is_ready:
+                ordered.append(node)
+            elif node not in seen:
+                seen.add(node)
+                stack += [(node, True), *((each, False) for each in reversed(needs[node]))]
+        return ordered
+
+    def _name_tops(self, tops: list[Node], asked: set[Node]) -> None:
+        """Where packages share a name, it goes to the one that was asked for, if there is one."""
+        all_times = Counter(node.name for node in tops)
+        asked_times = Counter(node.name for node in tops if node in asked)
+        own = [
+            n for n in tops if all_times[n.name] == 1 or (n in asked and asked_times[n.name] == 1)
+        ]
+        is_own = set(own)
+        others = [node for node in tops if node not in is_own]
+        wanted = [node.name for node in own] + [n.full_name.replace(".", "_") for n in others]
+        needed = {outer for node in self.kept for outer in self._with_parents(node)}
+        for node, name in zip([*own, *others], python_names(map(_unmangled, wanted)), strict=True):
+            self._name(node, name, needed)
+
+    def _with_parents(self, node: Node) -> list[Node]:
+        return [node, *self._with_parents(self._parents[node])] if node in self._parents else [node]
+
+    def _name(self, node: Node, path: str, needed: set[Node]) -> None:
+        self.paths[node] = path
+        if isinstance(node, MessageNode):
+            fields = [each.name for each in members_of(node)]
+            nested: list[Node] = [*node.messages, *node.enums]
+            names = python_names([*fields, *(_unmangled(each.name) for each in nested)])
+            for each, name in zip(nested, names[len(fields) :], strict=True):
+                if each in needed:
+                    self._name(each, f"{path}.{name}", needed)
+
+    def inside(self, node: MessageNode) -> list[TypeNode]:
+        """The nested types to declare, enums first."""
+        nested: list[TypeNode] = [*node.enums, *node.messages]
+        return [each for each in nested if each in self.paths]
+
+    def method_names(self, service: ServiceNode) -> list[str]:
+        return python_names(_unmangled(each.name) for each in self.services[service])
+
+
+def _unmangled(name: str) -> str:
+    """Inside a class, Python would rename whatever starts with two underscores."""
+    return "X" + name if name.startswith("__") else name
