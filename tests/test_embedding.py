@@ -20,7 +20,7 @@ LAYERS = [
     "_core",
     "_formats text json",
     "tf",
-    "tensor example schema",
+    "tensor example schema well_known",
     "capture",
     "trace cluster info",
     "__init__ cli __main__",
