@@ -1,15 +1,23 @@
-"""The program that Google's runner talks to. It loads the suite's own .proto files."""
+"""The program that Google's runner talks to. It loads or declares the suite's own .proto files."""
 
 import sys
 from pathlib import Path
 
 import tfwire
+from tests.support import imported
+from tfwire._core import DECLARED
 
 INCLUDE = Path(sys.argv[1])
 FILES = [path for path in sorted(INCLUDE.rglob("*.proto")) if "unstable" not in path.name]
-SCHEMA = tfwire.schema.load(*FILES, include=[INCLUDE])
-Request, Response = map(SCHEMA.message_type, ("ConformanceRequest", "ConformanceResponse"))
-Format, Category = map(SCHEMA.enum_type, ("WireFormat", "TestCategory"))
+NAMES = "ConformanceRequest", "ConformanceResponse", "WireFormat", "TestCategory"
+if sys.argv[2] == "declared":
+    module = imported(tfwire.schema.declare(*FILES, include=[INCLUDE]))
+    Request, Response, Format, Category = (getattr(module, name) for name in NAMES)
+    SCHEMA = DECLARED
+else:
+    SCHEMA = tfwire.schema.load(*FILES, include=[INCLUDE])
+    Request, Response = map(SCHEMA.message_type, NAMES[:2])
+    Format, Category = map(SCHEMA.enum_type, NAMES[2:])
 
 
 def answer(request):
