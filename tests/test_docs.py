@@ -84,6 +84,12 @@ def predict_server():
         server.stop(None)
 
 
+def test_the_grpc_example(tmp_path):
+    (tmp_path / "shop.py").write_text(tfwire.schema.declare(ROOT / "docs/examples/shop.proto"))
+    (example,) = blocks(ROOT / "docs/schemas.md", "py")
+    assert python(example + "print('served')", tmp_path) == "served\n"
+
+
 def test_the_beam_example(tmp_path):
     pytest.importorskip("apache_beam")
     (tmp_path / "docs").symlink_to(ROOT / "docs")
