@@ -8,6 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tfwire.schema import declare
+
 from .report import Row, progress, skipping
 from .schemas import TENSORFLOW
 from .workloads import DATA, MODEL, write_frozen_graph
@@ -35,6 +37,12 @@ OURS_CLUSTER = """
 import sys, tfwire
 from tfwire.tf import ClusterDef
 print(len(tfwire.decode(open(sys.argv[1], "rb").read(), ClusterDef).job))
+"""
+OURS_DECLARED = """
+import sys, tfwire
+sys.path.insert(0, sys.argv[2])
+from declared import ServerDef
+print(len(tfwire.decode(open(sys.argv[1], "rb").read(), ServerDef).cluster.job))
 """
 OURS_NAMES = """
 import mmap, sys, tfwire
@@ -81,11 +89,21 @@ def compare(settings):
         model = MODEL / "saved_model.pb", MODEL / "debug/saved_model_debug_info.pb"
         parse_model = UPB_MODEL, "/saved_model.proto", *model
         node = "mobilenetv2_1.00_224/block_11_depthwise_relu/Relu6"
+        server = DATA / "cluster/server_def.pb"
+        (folder / "declared.py").write_text(declare(TENSORFLOW, types=["ServerDef"]), "utf-8")
         # tfwire's arguments, upb's, and whether the two print the same.
         cases = {
             "start and decode a cluster": (
                 ["-c", OURS_CLUSTER, cluster],
                 ("print(len(ClusterDef.FromString(data).job))", "/cluster.proto", cluster),
+            ),
+            "start and decode a declared ServerDef": (
+                ["-c", OURS_DECLARED, server, folder],
+                (
+                    "print(len(ServerDef.FromString(data).cluster.job))",
+                    "/tensorflow_server.proto",
+                    server,
+                ),
             ),
             f"names and ops of {settings.frozen_size >> 20} MB": (
                 ["-c", OURS_NAMES + PRINT_NAMES, frozen],

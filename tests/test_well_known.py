@@ -58,6 +58,7 @@ def test_nothing_is_rounded_silently():
         (well_known.to_datetime, Timestamp(nanos=-1000), "cannot have"),
         (well_known.to_datetime, Timestamp(seconds=2**40), "9999"),
         (well_known.to_timedelta, Duration(seconds=1, nanos=-1000), "cannot have"),
+        (well_known.from_datetime, datetime.min.replace(tzinfo=timezone.max), "9999"),
         (well_known.from_timedelta, timedelta.max, "10,000 years"),
         (well_known.from_datetime, datetime(2000, 1, 1), "no time zone"),
     ]:

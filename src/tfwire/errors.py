@@ -98,6 +98,16 @@ def quote(value: object) -> str:
     return f"a value of type {type(value).__name__}"
 
 
+def namesake(wanted: type, value: object) -> str:
+    """A clause for a value whose class has the name of the one that was wanted, or nothing."""
+    if type(value).__name__ != wanted.__name__:
+        return ""
+    return (
+        f", which is from {type(value).__module__} and is another class of that name; "
+        "declare or load the two .proto files together"
+    )
+
+
 def nearest(name: str, names: "Iterable[str]") -> list[str]:
     """Those of `names` that `name` could be a slip of the hand for, best first."""
     from difflib import SequenceMatcher

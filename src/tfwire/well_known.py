@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from datetime import datetime, timedelta, timezone
+from sys import float_info
 from typing import Any, TypeVar, overload
 
 from ._core import DECLARED, Message, Registry, decode, describe, encode, which_oneof
@@ -31,6 +32,7 @@ M = TypeVar("M", bound=Message)
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _MICROSECOND = timedelta(microseconds=1)
+_TIMESTAMPS = range(-62_135_596_800, 253_402_300_800)
 _LONGEST_DURATION = 315_576_000_000
 
 
@@ -68,6 +70,8 @@ def from_datetime(moment: datetime) -> types.Timestamp:
     if moment.utcoffset() is None:
         raise ValueError("the datetime has no time zone; give it one, such as timezone.utc")
     seconds, microseconds = divmod((moment - _EPOCH) // _MICROSECOND, 10**6)
+    if seconds not in _TIMESTAMPS:
+        raise ValueError("in UTC the datetime is not within the years 1 to 9999")
     return types.Timestamp(seconds=seconds, nanos=microseconds * 1000 + _nanoseconds(moment))
 
 
@@ -121,7 +125,7 @@ def _to_value(value: Any, depth: int) -> types.Value:
     if isinstance(value, str):
         return types.Value(string_value=value)
     if isinstance(value, (int, float)):
-        if isinstance(value, int) and (value.bit_length() > 1023 or float(value) != value):
+        if isinstance(value, int) and (abs(value) > float_info.max or float(value) != value):
             raise EncodeError(f"{quote(value)} would be rounded, since a Value holds a double")
         return types.Value(number_value=float(value))
     if not isinstance(value, (Mapping, list, tuple)):

@@ -1,6 +1,8 @@
 """Input that the fast loop and the direct paths hand over, and values that they refuse."""
 
 import pickle
+import subprocess
+import sys
 
 import cloudpickle
 import pytest
@@ -92,6 +94,22 @@ def test_large_bytes_are_printed_from_the_input():
         run("decode", "-t", "TensorProto", "--json", stdin=encode(t)).out
         == tfwire.json.encode(t) + "\n"
     )
+
+
+def test_a_local_class_that_is_still_unused_goes_to_another_process():
+    @tfwire.message("example.Tree")
+    class Tree(tfwire.Message):
+        left: "Tree | None" = tfwire.field(1, lambda: Tree)
+
+    def work():
+        return tfwire.encode(Tree(left=Tree())) == b"\n\0"
+
+    code, data = (
+        "import pickle, sys; assert pickle.load(sys.stdin.buffer)()",
+        cloudpickle.dumps(work),
+    )
+    assert len(data) < 10_000
+    subprocess.run([sys.executable, "-c", code], input=data, check=True)
 
 
 def test_a_local_class_that_has_been_used_goes_through_cloudpickle():

@@ -72,3 +72,9 @@ def test_the_flags():
     done = printed("-t", "Receipt", "--json", "--proto-names", "--defaults")
     assert json.loads(done.out) == {"order_id": "7", "total": 0}
     assert '"state":0' in printed("-t", "Order", "--json", "--enum-numbers", "--defaults").out
+
+
+def test_from_dict_keeps_a_large_float_exact():
+    assert from_dict({"i": float(2**62)}, tfwire.tf.AttrValue).i == 2**62
+    values = [float(2**62), 1e300, 0.1]
+    assert from_dict({"doubleVal": values}, tfwire.tf.TensorProto).double_val == values

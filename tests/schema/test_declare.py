@@ -18,6 +18,7 @@ from tests.test_embedding import CORE, SOURCE, output
 from tfwire import decode, describe, encode
 from tfwire._core import DECLARED
 from tfwire.schema import declare, load
+from tfwire.well_known import pack
 
 SHOP, HOSTILE = ROOT / "docs/examples/shop.proto", DATA / "faults/schemas/hostile.proto"
 GOOGLE = Path(site.getsitepackages()[0])
@@ -173,3 +174,31 @@ def test_the_command_refuses_bad_usage(tmp_path):
         done = run("declare", copy, *flags)
         assert (done.status, done.out) == (2, "")
     assert run("declare", copy).out == declare(SHOP)
+
+
+def module_of(folder, text):
+    (folder / "a.proto").write_text(P3 + "import 'google/protobuf/any.proto';" + text)
+    return imported(declare(folder / "a.proto"))
+
+
+@pytest.mark.parametrize("package", ["p", "tensorflow"])
+def test_an_any_is_read_with_its_holders_own_module(tmp_path, package):
+    text = "package %s; message Event { int32 %s = 1; } message O { google.protobuf.Any a = 1; }"
+    first, second = (module_of(tmp_path, text % (package, name)) for name in ("x", "y"))
+    for module, name in ((first, "x"), (second, "y")):
+        m = module.O(a=pack(module.Event(**{name: 3})))
+        assert tfwire.json.to_dict(m)["a"][name] == 3
+        assert tfwire.text.decode(tfwire.text.encode(m), module.O) == m
+
+
+def test_a_class_of_the_same_name_from_another_module_is_explained(tmp_path):
+    text = "enum K { Y = 0; Z = 1; } message A { A a = 1; K k = 2; }"
+    first, second = module_of(tmp_path, text), module_of(tmp_path, text)
+    for m in (first.A(a=second.A()), first.A(k=second.K.Z)):
+        with pytest.raises(tfwire.EncodeError, match=f"from {second.__name__} .* together"):
+            encode(m)
+
+
+def test_two_names_that_python_would_merge(tmp_path):
+    with pytest.raises(ValueError, match="both __x and _A__x"):
+        module_of(tmp_path, "message A { int32 __x = 1; int32 _A__x = 2; }")

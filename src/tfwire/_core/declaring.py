@@ -137,7 +137,7 @@ def message(
                 "and none may be called unknown_fields"
             )
         descriptor = Descriptor(full_name, cls, fields, reserved)
-        descriptor.is_message_set = message_set
+        descriptor.is_message_set, descriptor.registry = message_set, DECLARED.seen_from(cls)
         install(descriptor)
         DECLARED.classes.setdefault(full_name, []).append(cls)
         return cls

@@ -71,7 +71,7 @@ class Judge:
             self.given = [self.given[SIDES.index(side)]]
         self.given = list(dict.fromkeys(self.given))
         self._rows, self._enough = DETECTED, _ENOUGH
-        if self.registry is not DECLARED:
+        if self.registry.is_loaded:
             names = dict.fromkeys(self.registry.names())
             known = {row.name: row for row in DETECTED if row.name in names}
             self._rows = [*known.values(), *(Detected(name) for name in names if name not in known)]

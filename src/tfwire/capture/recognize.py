@@ -13,7 +13,6 @@ from io import BytesIO
 from itertools import chain
 from typing import NamedTuple
 
-from .._core import DECLARED
 from ..errors import DecodeError
 from . import forms, snappy, tfrecord
 from .causes import damage_without_type
@@ -154,7 +153,7 @@ def _peel_text(
 
     head = source.peek(HEAD)
     is_tensorflows = all(name_of(cls).startswith("tensorflow.") for cls in wanted.judge.given)
-    may_be_config = is_tensorflows and (wanted.judge.given or wanted.judge.registry is DECLARED)
+    may_be_config = is_tensorflows and (wanted.judge.given or not wanted.judge.registry.is_loaded)
     if wanted.form in (None, "json") and may_be_config and holds_tf_config(source):
         error = DecodeError("this is a TF_CONFIG and no message", code="tf_config")
         whole = source.whole(wanted.max_size)[:]

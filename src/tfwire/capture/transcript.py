@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from .._core import DECLARED, Message, Registry, describe, encode_part
+from .._core import Message, Registry, describe, encode_part
 from .._formats.packed import ANY
 from .._formats.reading import as_text
 from ..errors import DecodeError
@@ -97,7 +97,7 @@ def json_entries(pieces: Iterable[bytes], max_size: int, judge: Judge) -> Iterat
 
     @cache
     def is_field(key: str) -> bool:
-        is_open = not judge.given and judge.registry is not DECLARED
+        is_open = not judge.given and judge.registry.is_loaded
         return any(has_field(cls, key) for cls in (judge.everything() if is_open else judge.given))
 
     for piece in pieces:

@@ -149,10 +149,18 @@ def from_dict(
     """The message whose JSON these values are. A DecodeError gives the path."""
     try:
         text = dumps(values, default=_as_json)
+        if "e+" in text:
+            text = dumps(loads(text, parse_float=_exactly))
     except (TypeError, ValueError, RecursionError) as error:
         raise DecodeError(f"the values are not JSON's: {error}") from None
     options: Any = {"ignore_unknown": ignore_unknown, "partial": partial, "max_depth": max_depth}
     return decode(text, message_type, schema=schema, **options)
+
+
+def _exactly(digits: str) -> float:
+    """A float's shortest digits may spell another whole number than the float is."""
+    value = float(digits)
+    return int(value) if 2**53 <= abs(value) <= 2**64 else value
 
 
 def _as_json(value: object) -> dict[Any, Any]:

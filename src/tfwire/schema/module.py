@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 from keyword import iskeyword
 from typing import Any
 
@@ -167,6 +168,7 @@ class _Writer:
         if reserved := list(map(literal, node.reserved_names)):
             arguments.append(f"reserved=({', '.join(reserved)}{',' * (len(reserved) == 1)})")
         lines = call(pad, f"@{self.ours('message')}(", arguments) if is_kept else []
+        _refuse_if_mangled_alike(node, self.selection.paths[node], fields)
         lines.append(self.heading(node, pad, self.ours("Message") if is_kept else ""))
         outer, pad = (self.scope, self.attributes), pad + "    "
         self.scope = self.selection.paths[node]
@@ -237,6 +239,17 @@ class _Writer:
             lines += call("    ", f"{name} = {self.ours('Method')}(", arguments)
             lines += docstring(written.comment, "    ")
         return lines
+
+
+def _refuse_if_mangled_alike(node: Node, path: str, fields: Iterable[Field]) -> None:
+    """In the body of a class A, `__x` and `_A__x` are one name."""
+    names, prefix = {each.attribute for each in fields}, "_" + path.rpartition(".")[2].lstrip("_")
+    for name in sorted(names):
+        if name[:2] == "__" != name[-2:] and prefix + name in names:
+            raise ValueError(
+                f"Python cannot declare both {name} and {prefix + name} in {node.full_name}; "
+                "load the schema instead"
+            )
 
 
 def _suits_proto2(field: Field) -> bool:

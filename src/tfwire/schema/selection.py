@@ -118,6 +118,8 @@ class Selection:
         is_own = set(own)
         others = [node for node in tops if node not in is_own]
         wanted = [node.name for node in own] + [n.full_name.replace(".", "_") for n in others]
+        # `from __future__ import annotations` has taken that name.
+        wanted = [name + "_" * (name == "annotations") for name in wanted]
         needed = {outer for node in self.kept for outer in self._with_parents(node)}
         for node, name in zip([*own, *others], python_names(map(_unmangled, wanted)), strict=True):
             self._name(node, name, needed)

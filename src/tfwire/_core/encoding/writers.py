@@ -9,7 +9,7 @@ from __future__ import annotations
 from struct import Struct
 from struct import error as StructError
 
-from ...errors import DecodeError, EncodeError, quote
+from ...errors import DecodeError, EncodeError, namesake, quote
 from ...wire import END_GROUP, LEN, MAX_DEPTH, START_GROUP, VARINT, skip_field
 from ..decoding.loop import Kept
 from ..decoding.unread import batches
@@ -49,7 +49,7 @@ def message_writer(descriptor: Descriptor, options: int, field: Field | None = N
         if type(m) is not cls and not isinstance(m, cls):
             if m is None and absent:
                 return absent()
-            raise EncodeError(f"expected a {cls.__qualname__}, got {quote(m)}")
+            raise EncodeError(f"expected a {cls.__qualname__}, got {quote(m)}{namesake(cls, m)}")
         if depth == MAX_DEPTH and find_cycle(m):
             raise RecursionError  # As it would in the end, after writing the cycle many more times.
         held = m.__dict__

@@ -12,7 +12,7 @@ from enum import Enum as AnyEnum
 from functools import cached_property
 
 from ... import wire
-from ...errors import DecodeError, EncodeError, count, quote, suggest
+from ...errors import DecodeError, EncodeError, count, namesake, quote, suggest
 from .varints import encode_varint
 
 TYPE_CHECKING = False
@@ -64,6 +64,11 @@ class Kind:
 
     def __repr__(self) -> str:
         return self.name.upper()
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        # Kinds are told apart by identity, and cloudpickle copies a class that is in `__main__`.
+        own = next((name for name, each in globals().items() if each is self), None)
+        return own or super().__reduce_ex__(protocol)
 
     def encode(self, value: Any) -> bytes:
         """What follows the tag, less any length. Raises EncodeError on a value of another kind."""
@@ -205,7 +210,7 @@ class Enum(Integer):
 
     def check(self, value: Any) -> int:
         if isinstance(value, AnyEnum) and _origin(type(value)) != _origin(self.enum):
-            given = f"{type(value).__qualname__}.{value.name}"
+            given = f"{type(value).__qualname__}.{value.name}{namesake(self.enum, value)}"
             raise EncodeError(f"expected a {self.enum.__qualname__} or an int, got {given}")
         number = super().check(value)
         if self.is_closed and number not in self.members:

@@ -23,6 +23,8 @@ _TF = __name__.rsplit(".", 3)[0] + ".tf"
 class Registry:
     """Message classes by full name, and gRPC methods by path."""
 
+    is_loaded = True  # Whether it is a schema's, and not of the classes written in Python.
+
     def find(self, full_name: str) -> type[Message] | None:
         """The class of that full name, if there is one."""
         raise NotImplementedError
@@ -80,8 +82,17 @@ def is_built_in(cls: type) -> bool:
 
 
 class _Declared(Registry):
+    is_loaded = False
+
     def __init__(self) -> None:
         self.classes: dict[str, list[type[Message]]] = {}
+        self._modules: dict[str, Registry] = {}
+
+    def seen_from(self, cls: type) -> Registry:
+        """The registry of a declared class, in which its own module's messages come first."""
+        if is_built_in(cls):
+            return self
+        return self._modules.setdefault(cls.__module__, _InModule(cls.__module__))
 
     def _load(self, name: str) -> None:
         try:
@@ -113,7 +124,22 @@ class _Declared(Registry):
         return table
 
 
-DECLARED = _Declared()
+class _InModule(_Declared):
+    def __init__(self, module: str) -> None:
+        self.module, self.classes = module, DECLARED.classes
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return _InModule, (self.module,)
+
+    def find(self, full_name: str) -> type[Message] | None:
+        classes = (
+            () if full_name.startswith("google.protobuf.") else self.classes.get(full_name, ())
+        )
+        own = [cls for cls in classes if cls.__module__ == self.module]
+        return own[-1] if own else super().find(full_name)
+
+
+DECLARED: _Declared = _Declared()
 message_type = DECLARED.message_type
 
 
