@@ -13,7 +13,8 @@ import tfwire
 from tests import oracle
 from tests.support import DATA, delimited, framed, read, run
 from tfwire import DecodeError, EncodeError, example, tensor, tf
-from tfwire.capture import read_frames, snappy
+from tfwire.capture import read_frames
+from tfwire.capture.containers import snappy
 from tfwire.cluster import from_tf_config
 
 FAULTS = DATA / "faults"

@@ -9,7 +9,7 @@ import tfwire
 from tests.support import framed, read
 from tfwire import DecodeError
 from tfwire.capture import Capture, read_frames, salvage_frames
-from tfwire.capture.compression import inflate
+from tfwire.capture.containers.compression import inflate
 from tfwire.tf import CreateWorkerSessionRequest, CreateWorkerSessionResponse
 
 MESSAGES = [b"\n\1a", b"", b"\n\xc8\1" + b"b" * 200]

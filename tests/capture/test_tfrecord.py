@@ -3,7 +3,7 @@ import pytest
 from tests.support import DATA, assert_same_values, framed, google, read, run, table
 from tfwire import decode, describe, encode, example
 from tfwire.capture import Capture, read_frames
-from tfwire.capture.crc32c import crc32c
+from tfwire.capture.framing.crc32c import crc32c
 
 STREAMS = [row for row in table("STREAMS.tsv") if not row["path"].endswith(".config")]
 RECORDS = [row for row in STREAMS if row["framing"] == "tfrecord"]

@@ -1,16 +1,16 @@
 """Bytes as people capture them: any form, any framing, and no word of their type.
 
-An input goes one way through these stages, and each has a module:
+An input goes one way through these stages, and each has a folder:
 
-    source -> forms -> framing -> fit, detect -> recognize -> reader
+    containers -> forms -> framing -> detection
 
-`forms` and `framing` offer ways to read it, `fit` weighs each, and `recognize` ranks them and keeps
-the best as one frozen `Recognition`. Only then does `reader` give out a message.
+`recognition` ranks the ways that they offer to read an input, and keeps the best as one frozen
+`Recognition`. Only then does `reader` give out a message.
 """
 
 from __future__ import annotations
 
-from .detect import UnknownTypeError, detect_type
+from .detection.judge import UnknownTypeError, detect_type
 from .forms import FORMS
 from .framing import FRAMINGS, Frame, read_frames, salvage_frames, write_frames
 from .payload import Payload

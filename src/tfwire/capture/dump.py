@@ -20,8 +20,8 @@ from ..wire import (
     decode_opening,
     too_deep,
 )
-from .fit import is_believable
-from .guess import is_message, is_text, packed_kind
+from .detection.fit import is_believable
+from .schemaless.guess import is_message, is_text, packed_kind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from .._core import Message, Registry, decode, decode_to_print, describe, encode, salvage
 from ..errors import DecodeError, quote
 from ..wire import MAX_SIZE
-from .causes import behind_header, likely_cause
-from .detect import SIDES, Judge, Types, choose, name_of
-from .fit import before_zeros
+from .detection.causes import behind_header, likely_cause
+from .detection.fit import before_zeros
+from .detection.judge import SIDES, Judge, Types, choose, name_of
 from .forms import FORMS, LINES
 from .framing import FRAMINGS, Frame
 from .payload import Payload
-from .recognize import Wanted, recognize
+from .recognition import Wanted, recognize
 from .source import Reader, Source, as_stream, model_file
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from importlib import import_module
 from types import ModuleType
 
 from .. import __version__
-from ..capture.detect import SIDES
+from ..capture.detection.judge import SIDES
 from ..capture.forms import FORMS, LINES
 from ..capture.framing import FRAMINGS
 from ..wire import MAX_SIZE

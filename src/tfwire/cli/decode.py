@@ -15,7 +15,7 @@ from .output import UsageError, flush_if_live, note, write
 
 if TYPE_CHECKING:
     from ..capture import Capture
-    from ..capture.transcriber import Transcriber
+    from ..capture.transcripts.printing import Transcriber
 
 SUMMARY = "print each message in text format or JSON"
 EXAMPLES = [
@@ -62,7 +62,7 @@ def _part(m: Message, path: str) -> Message | DecodeError:
 
 
 def run(args: Namespace) -> int:
-    from ..capture.transcriber import Transcriber
+    from ..capture.transcripts.printing import Transcriber
 
     is_terminal, style = sys.stdout.isatty(), 0
     if any(options := (args.proto_names, args.enum_numbers, args.defaults)):

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from .._core import encode
 from ..capture import FRAMINGS, Capture, Frame, write_frames
-from ..capture.compression import deflater
+from ..capture.containers.compression import deflater
 from ..errors import DecodeError
 from .arguments import add_file, add_flag, add_reading
 from .destination import replacing

@@ -10,7 +10,7 @@ from typing import Any
 
 from .._core import Message
 from ..capture import Capture
-from ..capture.detect import Judge, name_of
+from ..capture.detection.judge import Judge, name_of
 from ..capture.source import FilePath, model_file, version_chosen
 from ..errors import DecodeError
 from .output import UsageError, note

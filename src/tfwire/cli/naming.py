@@ -6,7 +6,7 @@ import os
 import re
 from typing import NamedTuple
 
-from ..capture import tfrecord
+from ..capture.framing import tfrecord
 from .output import UsageError
 
 _COMPRESSIONS = {".gz": "gzip", ".gzip": "gzip", ".z": "zlib", ".zz": "zlib", ".zlib": "zlib"}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..capture.tf_config import JsonObject
+from ..capture.forms.tf_config import JsonObject
 from ..errors import DecodeError, printable, quote
 from ..tf.jobs import ClusterDef, JobDef
 

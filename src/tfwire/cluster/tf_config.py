@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .._formats.reading import as_text
-from ..capture.tf_config import CLUSTER_KEYS, document_in
+from ..capture.forms.tf_config import CLUSTER_KEYS, document_in
 from ..errors import DecodeError, error_in_text
 from ..wire import MAX_SIZE
 from .model import Cluster

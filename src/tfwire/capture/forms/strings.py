@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from ...errors import DecodeError, error_in_text
 from ...text.literals import hide_escaped_quotes, unescape
-from ..guess import is_message
+from ..schemaless.guess import is_message
 from . import Spelling
 from .lines import by_lines
 

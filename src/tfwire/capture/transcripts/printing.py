@@ -1,4 +1,4 @@
-"""Writing the transcript of a stream: its messages as text or JSON, and what `transcript` reads."""
+"""Writing the transcript of a stream: its messages as text or JSON, and what `parsing` reads."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping
 from json import dumps
 from typing import Any
 
-from .._core import Message, Registry, describe, set_fields
-from .._formats.printing import BasePrinter
-from ..text import separator
-from ..text.literals import quote_bytes
-from .detect import Types, name_of
-from .framing import SUCCESS
+from ..._core import Message, Registry, describe, set_fields
+from ..._formats.printing import BasePrinter
+from ...text import separator
+from ...text.literals import quote_bytes
+from ..detection.judge import Types, name_of
+from ..framing import SUCCESS
 
 TRAILER_KEY = "@trailer"
 # No parser of text format or JSON takes this, wherever it stands.
@@ -61,7 +61,7 @@ class Transcriber:
         self._messages += 1
         printer: BasePrinter
         if self._as_json:
-            from ..json.printer import Printer as JsonPrinter
+            from ...json.printer import Printer as JsonPrinter
 
             has_url = is_labelled and not self._options.get("drop_unknown")
             printer = JsonPrinter(
@@ -69,7 +69,7 @@ class Transcriber:
             )
             printer.type_url = f"type.googleapis.com/{name_of(cls)}" * has_url
         else:
-            from ..text.printer import Printer
+            from ...text.printer import Printer
 
             label = f"# proto-message: {name_of(cls)}\n" * is_labelled
             if is_blank and not is_part and self._types[1:]:  # Nothing shows which side it is.

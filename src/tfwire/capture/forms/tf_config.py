@@ -6,9 +6,9 @@ import json
 import re
 from typing import Any
 
-from .._formats.reading import as_text
-from ..errors import DecodeError, error_in_text
-from .source import HEAD, Source
+from ..._formats.reading import as_text
+from ...errors import DecodeError, error_in_text
+from ..source import HEAD, Source
 
 CLUSTER_KEYS = ("cluster", "sparseCluster")  # The second is Kubeflow's.
 

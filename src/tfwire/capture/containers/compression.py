@@ -7,9 +7,9 @@ from contextlib import suppress
 from io import BytesIO
 from typing import Any
 
-from ..errors import DecodeError
-from ..wire import check_size
-from .source import HEAD, Reader
+from ...errors import DecodeError
+from ...wire import check_size
+from ..source import HEAD, Reader
 
 GZIP_MAGIC = b"\x1f\x8b"
 

@@ -9,15 +9,15 @@ from itertools import chain, islice
 from json import detect_encoding
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..errors import DecodeError
-from .detect import Judge, Types, UnknownTypeError, name_of
-from .forms import Spelling
-from .payload import Payload
-from .reading import FIT, NONSENSE, WELL_FORMED, Reading
-from .source import HEAD, Source
+from ...errors import DecodeError
+from ..detection.judge import Judge, Types, UnknownTypeError, name_of
+from ..forms import Spelling
+from ..payload import Payload
+from ..recognition.candidates import FIT, NONSENSE, WELL_FORMED, Reading
+from ..source import HEAD, Source
 
 if TYPE_CHECKING:
-    from .transcript import Entry
+    from .parsing import Entry
 
 _OPENING = re.compile(
     r"""(?P<json>\{\s*(?:"|\}|$))
@@ -76,7 +76,7 @@ def read_structured(
     is_doubtful, form = form == "like_offset", "text" if form == "like_offset" else form
     if form not in _BOUNDARIES:
         return None
-    from . import transcript
+    from . import parsing as transcript
 
     pieces = _pieces(source, form, max_size)
     if form == "json":
@@ -129,7 +129,7 @@ def read_structured(
 def _payloads(
     entries: Iterator[Entry], known: tuple[Entry, Payload] | None, types: Types, judge: Judge
 ) -> Iterator[Payload]:
-    from .transcript import read_entry
+    from .parsing import read_entry
 
     number = 0
     for entry in entries:

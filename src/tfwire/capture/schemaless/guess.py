@@ -8,15 +8,15 @@ from __future__ import annotations
 
 import struct
 
-from .._core import DOUBLE, FLOAT, INT64, SFIXED32, SFIXED64, Kind
-from ..errors import DecodeError
-from ..wire import (
+from ..._core import DOUBLE, FLOAT, INT64, SFIXED32, SFIXED64, Kind
+from ...errors import DecodeError
+from ...wire import (
     START_GROUP,
     VARINT,
     encode_varint,
     scan,
 )
-from .fit import has_control, is_believable
+from ..detection.fit import has_control, is_believable
 
 _SAMPLE = 4096
 _LARGEST_LIKELY_NUMBER = 2**14

@@ -13,17 +13,26 @@ from io import BytesIO
 from itertools import chain
 from typing import NamedTuple
 
-from ..errors import DecodeError
-from . import forms, snappy, tfrecord
-from .causes import damage_without_type
-from .compression import GZIP_MAGIC, Inflating, compression_of, inflate, inflate_start, is_zlib
-from .detect import Judge, Types, UnknownTypeError, name_of
-from .fit import has_control, is_well_formed
-from .foreign import refuse_foreign
-from .forms import Spelling
-from .framing import TABLE, salvage_frames
-from .payload import Payload
-from .reading import (
+from ...errors import DecodeError
+from .. import forms
+from ..containers import snappy
+from ..containers.compression import (
+    GZIP_MAGIC,
+    Inflating,
+    compression_of,
+    inflate,
+    inflate_start,
+    is_zlib,
+)
+from ..containers.foreign import refuse_foreign
+from ..detection.causes import damage_without_type
+from ..detection.fit import has_control, is_well_formed
+from ..detection.judge import Judge, Types, UnknownTypeError, name_of
+from ..forms import Spelling
+from ..framing import TABLE, salvage_frames, tfrecord
+from ..payload import Payload
+from ..source import HEAD, Reader, Source
+from .candidates import (
     FIT,
     NONSENSE,
     WELL_FORMED,
@@ -31,7 +40,6 @@ from .reading import (
     readings,
     settle_lines,
 )
-from .source import HEAD, Reader, Source
 
 _MOST_LAYERS = 4
 _LOOKED_AHEAD = 256  # Empty messages, in search of one that shows the type.
@@ -148,8 +156,8 @@ def _decompressed(source: Source, name: str, start: bytes, wanted: Wanted) -> _L
 def _peel_text(
     source: Source, wanted: Wanted, damage: Callable[[], DecodeError | None]
 ) -> Recognition | _Layer:
-    from .structured import read_structured
-    from .tf_config import holds_tf_config
+    from ..forms.tf_config import holds_tf_config
+    from ..transcripts.opening import read_structured
 
     head = source.peek(HEAD)
     is_tensorflows = all(name_of(cls).startswith("tensorflow.") for cls in wanted.judge.given)
@@ -236,7 +244,7 @@ def _refuse_if_also_binary(form: str, binary: Reading | None) -> None:
 
 def _best_spelling(data: bytes, wanted: Wanted, found: list[Reading]) -> Reading:
     """The best of `found` and of the readings of `data` as a paste."""
-    from .._formats.reading import as_text
+    from ..._formats.reading import as_text
 
     text = as_text(data, wanted.max_size)
     for form in forms.TABLE:

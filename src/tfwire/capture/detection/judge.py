@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
-from .._core import DECLARED, Message, Registry, decode, describe
-from ..errors import DecodeError
-from ..tf.catalogue import DETECTED, REQUEST_NEEDS, Detected
+from ..._core import DECLARED, Message, Registry, decode, describe
+from ...errors import DecodeError
+from ...tf.catalogue import DETECTED, REQUEST_NEEDS, Detected
 from .fit import Fit
 
 Types: TypeAlias = Sequence[type[Message]]

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..errors import DecodeError
-from ..wire import check_size, decode_varint
-from .source import Reader, read_up_to
+from ...errors import DecodeError
+from ...wire import check_size, decode_varint
+from ..source import Reader, read_up_to
 
 _LARGEST_BLOCK = 64 << 20  # TensorFlow's hold 256 KB, unless it is told otherwise.
 _OFFSET_SIZES = (0, 1, 2, 4)  # By an element's type. The first is a literal.

@@ -7,15 +7,15 @@ from io import BytesIO
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from ..errors import DecodeError
-from ..wire import MAX_SIZE, scan
-from . import framing as framings
-from .causes import behind_header
-from .compression import GZIP_MAGIC, inflate_start
-from .detect import Judge, Verdict
-from .fit import Fit, is_well_formed
-from .forms import Spelling
-from .source import HEAD
+from ...errors import DecodeError
+from ...wire import MAX_SIZE, scan
+from .. import framing as framings
+from ..containers.compression import GZIP_MAGIC, inflate_start
+from ..detection.causes import behind_header
+from ..detection.fit import Fit, is_well_formed
+from ..detection.judge import Judge, Verdict
+from ..forms import Spelling
+from ..source import HEAD
 
 # How good a reading is. TILED: its frames add up, but what they hold is not well-formed.
 NONSENSE, BEHIND_HEADER, TILED, WELL_FORMED, DAMAGED_FIT, FIT = range(6)

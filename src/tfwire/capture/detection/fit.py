@@ -13,7 +13,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from .._core import (
+from ..._core import (
     BOOL,
     Descriptor,
     Enum,
@@ -26,9 +26,9 @@ from .._core import (
     describe,
     schema_table,
 )
-from ..errors import DecodeError
-from ..tf.catalogue import SENSE, Sense
-from ..wire import (
+from ...errors import DecodeError
+from ...tf.catalogue import SENSE, Sense
+from ...wire import (
     LEN,
     START_GROUP,
     VARINT,

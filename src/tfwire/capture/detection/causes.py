@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from .._core import Message
-from ..errors import DecodeError, count
-from ..wire import scan, skip_field
-from .detect import Judge, decodes, name_of
+from ..._core import Message
+from ...errors import DecodeError, count
+from ...wire import scan, skip_field
 from .fit import before_zeros, is_well_formed
+from .judge import Judge, decodes, name_of
 
 _SAMPLE = 1 << 16
 _LONGEST_HEADER = 64

@@ -11,17 +11,17 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from .._core import Message, Registry, describe, encode_part
-from .._formats.packed import ANY
-from .._formats.reading import as_text
-from ..errors import DecodeError
-from ..json.keys import TYPE_KEY
-from ..text.literals import hide_escaped_quotes, unescape
-from ..wire import MAX_DEPTH
-from .detect import PLENTY, Judge, Types, either_side, name_of, tie, too_little
-from .fit import Fit
-from .payload import Payload
-from .transcriber import FAILED, TRAILER_KEY
+from ..._core import Message, Registry, describe, encode_part
+from ..._formats.packed import ANY
+from ..._formats.reading import as_text
+from ...errors import DecodeError
+from ...json.keys import TYPE_KEY
+from ...text.literals import hide_escaped_quotes, unescape
+from ...wire import MAX_DEPTH
+from ..detection.fit import Fit
+from ..detection.judge import PLENTY, Judge, Types, either_side, name_of, tie, too_little
+from ..payload import Payload
+from .printing import FAILED, TRAILER_KEY
 
 _LABEL = re.compile(r"^[ \t]*#[ \t]*proto-message:[ \t]*([\w.]+)", re.M).search
 _MARK = re.compile(r'# ---- (?:message (\d+)|trailer "(.*)") ----[ \t]*$', re.M)
@@ -76,7 +76,7 @@ def text_entries(pieces: Iterable[bytes], max_size: int) -> Iterator[Entry]:
 
 
 def _parse_text(part: str, lines_before: int, cls: type[Message], registry: Registry) -> bytes:
-    from ..text.parser import parse
+    from ...text.parser import parse
 
     try:
         return encode_part(parse(part, describe(cls), registry, MAX_DEPTH, partial=True))
@@ -91,7 +91,7 @@ def json_entries(pieces: Iterable[bytes], max_size: int, judge: Judge) -> Iterat
     If a type that it may be has a field called "@trailer" or "@type" in JSON, that key is the
     field.
     """
-    from ..json.syntax import OBJECTS, documents
+    from ...json.syntax import OBJECTS, documents
 
     lines = number = 0
 
@@ -125,7 +125,7 @@ def json_entries(pieces: Iterable[bytes], max_size: int, judge: Judge) -> Iterat
 def _parse_json(
     pairs: Any, label: str, number: int, lines_before: int, cls: type[Message], registry: Registry
 ) -> bytes:
-    from ..json.parser import parse
+    from ...json.parser import parse
 
     try:
         pairs = tuple(pairs)[1:] if label == name_of(cls) != ANY else pairs

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..errors import DecodeError
+from ...errors import DecodeError
 
 _TSHARK = (
     "`tshark -r CAPTURE -d tcp.port==PORT,http2 -Y grpc -T fields -e grpc.message_data` "

@@ -7,11 +7,12 @@ from functools import partial
 from io import BytesIO
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
-from ..errors import DecodeError, quote
-from ..wire import MAX_SIZE, check_size, decode_varint, encode_varint, overrun
-from . import snappy, tfrecord
-from .compression import Inflating, compression_of, deflater, inflate
-from .source import Reader, Source, read_up_to
+from ...errors import DecodeError, quote
+from ...wire import MAX_SIZE, check_size, decode_varint, encode_varint, overrun
+from ..containers import snappy
+from ..containers.compression import Inflating, compression_of, deflater, inflate
+from ..source import Reader, Source, read_up_to
+from . import tfrecord
 
 Read: TypeAlias = Callable[[int], bytes]
 

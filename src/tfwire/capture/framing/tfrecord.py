@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable, Iterator
 from struct import Struct
 
-from ..errors import DecodeError
-from ..wire import check_size, overrun
+from ...errors import DecodeError
+from ...wire import check_size, overrun
+from ..source import read_up_to
 from .crc32c import crc32c, remainder
-from .source import read_up_to
 
 HEADER = 12
 

@@ -1,0 +1,1 @@
+"""What holds messages or other inputs: compression, HTTP and packets."""

@@ -1,0 +1,1 @@
+"""Reading bytes with no schema."""

@@ -1,0 +1,1 @@
+"""Streams of messages as text format or JSON: telling, parsing and printing them."""
