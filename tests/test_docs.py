@@ -48,7 +48,7 @@ def test_python_examples(page):
 
 
 def python(code, folder=ROOT):
-    environment = os.environ | {"no_grpc_proxy": "127.0.0.1"}
+    environment = os.environ | {"no_grpc_proxy": "127.0.0.1", "GRPC_VERBOSITY": "ERROR"}
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=folder, env=environment, capture_output=True
     )
