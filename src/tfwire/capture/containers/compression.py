@@ -1,18 +1,23 @@
-"""Undoing gzip and zlib, within a limit. `zlib` is imported only here, and only when needed."""
+"""Undoing gzip, zlib and zstd, within a limit. `zlib` is imported only here, when it is needed."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
+from importlib import import_module
 from io import BytesIO
 from typing import Any
 
 from ...errors import DecodeError
 from ...wire import check_size
-from ..source import HEAD, Reader
+from ..source import HEAD, Reader, Source
+from . import snappy
 
 GZIP_MAGIC = b"\x1f\x8b"
 
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_SNAPPY_MAGIC = b"\xff\x06\0\0sNaPpY"
 _STEP = 1 << 16
 _PIECE = 1 << 20
 _HELD_UNCOUNTED = 16 << 20
@@ -30,6 +35,8 @@ def compression_of(start: bytes) -> str | None:
     """The name of the compression that starts like this. zlib's start is a field's too."""
     if start[:2] == GZIP_MAGIC:
         return "gzip"
+    if start.startswith((_ZSTD_MAGIC, _SNAPPY_MAGIC)):
+        return "zstd" if start.startswith(_ZSTD_MAGIC) else "snappy"
     # By RFC 1950: deflate, a window of up to 32 KB, no dictionary, and a multiple of 31.
     header = int.from_bytes(start[:2], "big")
     return "zlib" if header & 0x8F20 == 0x0800 and header % 31 == 0 else None
@@ -42,6 +49,25 @@ def deflater(compression: str) -> Any:
 
 
 def _pieces(source: Reader) -> Iterator[bytes]:
+    source = source if isinstance(source, Source) else Source(source)
+    name = compression_of(source.peek(len(_SNAPPY_MAGIC)))
+    if name == "snappy":
+        raise DecodeError("this is compressed in Snappy's framing format; unpack it first")
+    yield from _zstd_pieces(source) if name == "zstd" else _zlib_pieces(source)
+
+
+def _zstd_pieces(source: Reader) -> Iterator[bytes]:
+    try:
+        zstd = import_module("compression.zstd")
+    except ImportError:
+        raise DecodeError("this is compressed with zstd, which takes Python 3.14 to read") from None
+    try:
+        yield from iter(partial(zstd.ZstdFile(source).read1, _PIECE), b"")
+    except (zstd.ZstdError, EOFError) as error:
+        raise DecodeError(f"the zstd data is damaged or cut off ({error})") from None
+
+
+def _zlib_pieces(source: Reader) -> Iterator[bytes]:
     zlib, stream, size = _zlib(), None, 0
     try:
         while block := source.read(_STEP):
@@ -104,6 +130,9 @@ def inflate(data: bytes, max_size: int) -> tuple[bytes, DecodeError | None]:
 
     A large result is counted before it is kept, so a bomb is refused without filling memory.
     """
+    if not compression_of(data[: len(_SNAPPY_MAGIC)]):  # Some gRPC peers send bare Snappy.
+        with suppress(DecodeError):
+            return snappy.decompress(data, min(max_size, 32 * len(data))), None
     kept, size, damage = BytesIO(), 0, None
     try:
         for piece in _pieces(BytesIO(data)):

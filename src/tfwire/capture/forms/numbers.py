@@ -67,8 +67,15 @@ def read_decimal(text: str, max_size: int) -> Iterator[Spelling]:
         yield Spelling([bytes(data)], damage=damage)
 
 
+def is_postgres(text: str) -> bool:
+    """Whether each line is a `bytea` as PostgreSQL prints it, with one `\\x` before all its hex."""
+    return bool(re.fullmatch(r"""(?:\s*["']?\\\\?x[\da-f]{4,}["']?(?:::bytea)?)+\s*""", text, re.I))
+
+
 def read_hex(text: str, max_size: int) -> Iterator[Spelling]:
     """Hex with any punctuation. Bytes that are set apart need no leading zero."""
+    if is_postgres(text):
+        text = re.sub(r"\\+[xX]|::bytea", "", text)
     if _NOT_HEX(text):
         if not (found := _labelled(_HEX_LIST, text.strip())):
             return

@@ -12,6 +12,7 @@ from ...text.literals import hide_escaped_quotes, unescape
 from ..schemaless.guess import is_message
 from . import Spelling
 from .lines import by_lines
+from .numbers import is_postgres
 
 _NOT_BASE64 = re.compile(r"""[^A-Za-z0-9+/_=\s,"'-]""").search
 _QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
@@ -22,6 +23,8 @@ _BLOCK = 1 << 20
 def read_base64(text: str, max_size: int) -> Iterator[Spelling]:
     """Either alphabet, with or without padding."""
     # Any words are base64 too, and so is hex, but real base64 is never all hex digits.
+    if "%" in text:  # As in a URL or a form.
+        text = re.sub(r"(?i)%(2b|2f|3d|0a|0d)", lambda found: chr(int(found[1], 16)), text)
     start = text[:4096]
     is_hex = len(text) > 16 and not re.search(r"[^\da-fA-F\s,]", start)
     if is_hex or re.search(r"\w +\w", start) or _NOT_BASE64(text):
@@ -68,7 +71,7 @@ def _unbase64(text: str) -> bytes:
 def read_escaped(text: str, max_size: int) -> Iterator[Spelling]:
     """Quoted strings with any short words around them, such as `tf.Tensor(b'...', shape=())`."""
     has_prefix = re.match(r"""[^"']*\b[bB]["']""", text)
-    if "\\" not in text and not has_prefix:
+    if ("\\" not in text and not has_prefix) or is_postgres(text):
         return
     is_bare = text.lstrip().startswith("\\")
     text = hide_escaped_quotes(text)

@@ -19,7 +19,10 @@ Read: TypeAlias = Callable[[int], bytes]
 SUCCESS = b"grpc-status:0\r\n"
 
 _COMPRESSED = 0x01
+_CONNECT_END = 0x02
 _TRAILER = 0x80
+# By framing: the flags of its trailer, and the trailer for success.
+_ENDINGS = {"grpc-web": (_TRAILER, SUCCESS), "connect": (_CONNECT_END, b"{}")}
 
 
 class Writer(Protocol):
@@ -46,6 +49,7 @@ class Framing(NamedTuple):
     opens: Callable[[bytes], bool] | None
     is_recognised: bool = True
     is_file: bool = False  # Its opening is a checksum and so certain, and it is compressed whole.
+    may_open: Callable[[bytes], bool] = lambda start: False  # For one whose `opens` is None.
 
 
 def _behind_lengths(
@@ -77,6 +81,8 @@ def _varint_header(header: bytes, read: Read) -> tuple[int, int, int]:
 
 def _web_header(first: bytes, read: Read) -> tuple[int, int, int]:
     flags, length = first[0], read_up_to(read, 4)
+    if flags & ~_COMPRESSED == _CONNECT_END:
+        flags ^= _CONNECT_END | _TRAILER
     if flags & ~(_COMPRESSED | _TRAILER):
         error = DecodeError(f"has the invalid flags 0x{flags:02x}")
         error.hint = "" if (first + length).strip() else "a newline was added after good bytes"
@@ -89,6 +95,10 @@ def _web_header(first: bytes, read: Read) -> tuple[int, int, int]:
 def _grpc_header(first: bytes, read: Read) -> tuple[int, int, int]:
     if first[0] & ~_COMPRESSED == _TRAILER:
         raise DecodeError("is a gRPC-Web trailer; read the stream as grpc-web")
+    if first[0] & ~_COMPRESSED == _CONNECT_END:
+        raise DecodeError(
+            f"has the invalid flags 0x{first[0]:02x}, which end a stream of Connect's"
+        )
     return _web_header(first, read)
 
 
@@ -106,7 +116,21 @@ def _records(read: Read, max_size: int) -> Iterator[Frame]:
         yield Frame(data, offset, False, False, damage)
 
 
-# gRPC is gRPC-Web with no trailer, so it is the latter that is looked for.
+def _four_bytes(order: Literal["big", "little"]) -> Framing:
+    def header(first: bytes, read: Read) -> tuple[int, int, int]:
+        if len(length := first + read_up_to(read, 3)) < 4:
+            raise DecodeError(f"is cut off after {len(length)} of its 4 header bytes")
+        return 0, int.from_bytes(length, order), 4
+
+    return Framing(
+        partial(_behind_lengths, header, "length-prefixed"),
+        lambda data: len(data).to_bytes(4, order) + data,
+        None,
+        may_open=lambda start: 0 < int.from_bytes(start[:4], order) < 1 << 26,
+    )
+
+
+# gRPC and Connect differ from gRPC-Web only in their trailers, so it is that which is looked for.
 TABLE = {
     "tfrecord": Framing(_records, tfrecord.wrap, tfrecord.opens, is_file=True),
     "grpc": Framing(
@@ -120,7 +144,13 @@ TABLE = {
         partial(_behind_lengths, _varint_header, "delimited"),
         lambda data: encode_varint(len(data)) + data,
         None,
+        may_open=lambda start: start[:3] != b"\0\0\0",
     ),
+    "connect": Framing(
+        partial(_behind_lengths, _web_header, "connect"), _grpc_frame, _opens_as_grpc, False
+    ),
+    "length-be": _four_bytes("big"),
+    "length-le": _four_bytes("little"),
 }
 FRAMINGS = ("none", *TABLE)
 
@@ -185,12 +215,12 @@ def write_frames(
 ) -> None:
     """Write each encoded message, or each frame that was read, as a frame.
 
-    gRPC-Web keeps the trailers among them, and if there is none, ends with one for success. The
-    other framings have no place for a trailer. `compression` is of each frame in gRPC, and of the
-    whole stream in TFRecord.
+    gRPC-Web and Connect keep the trailers among them, and if there is none, end with one for
+    success. The other framings have no place for a trailer. `compression` is of each frame in gRPC,
+    and of the whole stream in TFRecord.
     """
     row, has_trailer = _framing(framing), False
-    if compression not in (None, "gzip", "zlib") or (compression and framing == "delimited"):
+    if compression not in (None, "gzip", "zlib") or (compression and not row.opens):
         raise ValueError("only gRPC and TFRecord can be compressed, with gzip or zlib")
     whole = deflater(compression) if compression and row.is_file else None
     for each in messages:
@@ -198,8 +228,8 @@ def write_frames(
         if hasattr(data, "__descriptor__"):
             raise TypeError("expected a message's bytes, such as tfwire.encode gives")
         if isinstance(each, Frame) and each.trailer:
-            if framing == "grpc-web":
-                stream.write(_grpc_frame(data, _TRAILER))
+            if framing in _ENDINGS:
+                stream.write(_grpc_frame(data, _ENDINGS[framing][0]))
                 has_trailer = True
         elif whole:
             stream.write(whole.compress(row.wrap(data)))
@@ -210,5 +240,5 @@ def write_frames(
             stream.write(row.wrap(data))
     if whole:
         stream.write(whole.flush())
-    if framing == "grpc-web" and not has_trailer:
-        stream.write(_grpc_frame(SUCCESS, _TRAILER))
+    if framing in _ENDINGS and not has_trailer:
+        stream.write(_grpc_frame(_ENDINGS[framing][1], _ENDINGS[framing][0]))
