@@ -3,7 +3,6 @@
 import doctest
 import os
 import re
-import shutil
 import subprocess
 import sys
 from array import array
@@ -121,8 +120,6 @@ def test_console_examples(page, tmp_path):
         (tmp_path / name).symlink_to(ROOT / name)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     for block in blocks(page, "console"):
-        if "$ tshark" in block and not shutil.which("tshark"):
-            pytest.skip("the rest of the page needs tshark")
         for step in re.split(r"^\$ ", block, flags=re.M)[1:]:
             command, _, expected = step.partition("\n")
             options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}

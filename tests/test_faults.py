@@ -28,7 +28,7 @@ EXPECTED = {
     "framing/fixed_header.bin": (1, "starts at offset 8,"),
     "framing/newline_between.bin": (1, "2 whole messages seem to be separated by newlines"),
     "pasted/node_buffer.txt": (0, "tensorflow.ClusterDef", 'value: "h:1"'),
-    "pasted/two_packets.txt": (1, "network packet", "tshark -r"),
+    "pasted/two_packets.txt": (1, "network packet", "tcpdump -w"),
     "pasted/debug_string.txt": (0, "tensorflow.ServerDef", 'protocol: "nope"'),
     "cluster/scheme.json": (1, "Could not interpret it as a host-port pair"),
     "cluster/job_with_dash.json": (1, "aborts"),

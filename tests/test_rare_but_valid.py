@@ -43,11 +43,11 @@ def test_snappys_elements():
 
 @pytest.mark.parametrize("zeros", [1, 512, 200_000])
 def test_gzip_with_zeros_after_it(zeros):
-    data = gzip.compress(RECORDS) + bytes(zeros)
+    data = gzip.compress(RECORDS, mtime=0) + bytes(zeros)
     assert run("decode", stdin=data).out == run("decode", stdin=RECORDS).out != ""
 
 
-@pytest.mark.parametrize("data", [b"", gzip.compress(b""), zlib.compress(b"")])
+@pytest.mark.parametrize("data", [b"", gzip.compress(b"", mtime=0), zlib.compress(b"")])
 @pytest.mark.parametrize("name", ["a.tfrecord", "train-00003-of-00004"])
 def test_an_empty_shard_has_no_records(data, name, tmp_path):
     (tmp_path / name).write_bytes(data)

@@ -16,7 +16,6 @@ from tests.fuzz.targets import real_messages
 from tests.support import (
     BINARY,
     DATA,
-    ROOT,
     VECTORS,
     assert_same_values,
     framed,
@@ -100,7 +99,7 @@ SPELT = [
     textwrap.fill(base64.b64encode(RAW).decode(), 70, break_on_hyphens=False),
     base64.b64encode(framed([RAW])).decode().rstrip("="),
     base64.b64encode(framed([RAW])).decode() + base64.b64encode(framed([], "grpc-web")).decode(),
-    base64.b64encode(gzip.compress(RAW)).decode(),
+    base64.b64encode(gzip.compress(RAW, mtime=0)).decode(),
     f"({RAW[:50]!r}\n {RAW[50:]!r})",
     repr(bytearray(RAW)),
     repr(base64.b64encode(RAW)),
@@ -148,7 +147,7 @@ def test_pasted_form(text):
         assert messages(saved, CreateWorkerSessionRequest) == [REQUEST]
         assert messages(saved) == [REQUEST]
     form = Capture(text).form.partition("+")[0]
-    assert messages(text, form=form) == messages(gzip.compress(text)) == [REQUEST]
+    assert messages(text, form=form) == messages(gzip.compress(text, mtime=0)) == [REQUEST]
 
 
 def test_hexdump_with_repeated_lines_and_with_words():
@@ -435,11 +434,9 @@ def test_force_uses_the_type_anyway():
         (b"PK\3\4\x14\0\0\0metadata.json", ".keras"),
         (b'model_checkpoint_path: "ckpt-1"\n', "checkpoint"),
         (b"\0\0\6\x08\1\x1a\2\x08\1" + bytes.fromhex("57fb808b247547db"), "checkpoint"),
-        ((ROOT / "docs/examples/loopback.pcap").read_bytes(), "tshark -r"),
-        (b"\n\r\r\n\x1c\0\0\0M<+\x1a\1\0", "pcap"),
+        (b"\n\r\r\n\x1c\0\0\0M<+\x1a\1\0", "capture file is cut off"),
         (read("grpc/paste/tshark_fields_tcp_payload.txt"), "HTTP/2"),
         (read("grpc/paste/tshark_x_whole_packet.txt"), "headers"),
-        (b"HTTP/1.1 200 OK\r\n\r\n\x08\1", "HTTP"),
         (bytes(100000), "zero bytes"),
         (gzip.compress(bytes(100000)), "zero bytes"),
         (read("tiny/saved_model.pb") + b"\n", "a newline was added"),
@@ -478,7 +475,7 @@ def test_salvage_reaches_through_a_cut_frame_and_a_cut_gzip():
     for data in (
         framed([graph]),
         framed([graph], compression="gzip"),
-        gzip.compress(graph),
+        gzip.compress(graph, mtime=0),
         gzip.compress(framed([graph])),
     ):
         ((m, error),) = Capture(data[: len(data) // 2]).salvage()

@@ -23,7 +23,7 @@ def test_the_side_may_be_given():
     schema = tfwire.schema.load(HELLO[1])
     (m,) = Capture(b"\n\1a", "/Greeter/Greet", schema=schema, side="response").messages()
     assert m == schema.message_type("Reply")(text="a")
-    assert run("decode", "-t", "ClusterDef", "--side", "request").status == 2
+    assert run("decode", "-t", "ClusterDef", "--side", "request", stdin=b"0a00").status == 2
 
 
 def test_bytes_that_fit_both_sides_can_still_be_framed():

@@ -275,10 +275,11 @@ def test_dump_as_json():
     (document,) = result.documents
     assert (result.status, document["type"], document["size"]) == (1, "tensorflow.JobDef", 7)
     assert [(f["offset"], f["number"], f["name"], f["value"]) for f in document["fields"]] == [
-        (0, 1, "name", '"a"'),
-        (3, 9, None, "1"),
-        (5, 2, "tasks", "?"),
+        (0, 1, "name", "a"),
+        (3, 9, None, 1),
+        (5, 2, "tasks", None),
     ]
+    assert [f["text"] for f in document["fields"]] == ['"a"', "1", "?"]
     assert document["fields"][2]["damage"] == "declares 5 bytes and 0 remain (5 short)"
 
 

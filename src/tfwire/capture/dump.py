@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from base64 import b64encode
 from dataclasses import dataclass
+from functools import partial
+from math import isfinite
 from typing import Any, NamedTuple
 
 from .._core import DOUBLE, FLOAT, INT64, Descriptor, Field, Kind, String, describe, packed_pieces
-from ..errors import DecodeError, count
+from ..errors import DecodeError, count, printable
 from ..text.literals import quote_bytes, quote_string
 from ..text.printer import formatter
 from ..wire import (
@@ -22,10 +25,11 @@ from ..wire import (
 )
 from .detection.fit import is_believable
 from .schemaless.guess import is_message, is_text, packed_kind
+from .schemaless.raw import guess_field, raw_tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
     from .._core import Message
     from ..wire import Groups
@@ -58,6 +62,7 @@ class DumpLine:
     name: str
     value: str
     damage: DecodeError | None = None
+    _plain: Callable[[], Any] | None = None  # It gives the whole value, of which `value` is a view.
 
     def __str__(self) -> str:
         hexed = self.raw.hex(" ") + (" .." if self.size > len(self.raw) else "")
@@ -75,7 +80,8 @@ class DumpLine:
             "depth": self.depth,
             "number": self.number,
             "name": self.name if self.name and self.name != _UNKNOWN else None,
-            "value": self.value,
+            "value": self._plain() if self._plain else None,
+            "text": self.value,
             "damage": self.damage and self.damage.reason,
         }
 
@@ -130,7 +136,12 @@ def dump_capture(capture: Capture, *, raw: bool = False) -> Iterator[MessageDump
         data, cls = payload.data, None if raw else capture.likely_type(payload)
         name = describe(cls).full_name if cls else None
         yield MessageDump(
-            payload.number, len(data), capture.wrapping, name, dump(data, cls), payload.damage
+            payload.number,
+            len(data),
+            printable(str(payload.origin or capture.wrapping)),
+            name,
+            dump(data, cls),
+            payload.damage,
         )
 
 
@@ -173,6 +184,7 @@ class _Dumper:
                 line = self.line(p, found.end, depth, found.number, name, "")
                 try:
                     line.value = self.typed(found, field.kind) if field else self.guessed(found)
+                    line._plain = partial(self.plain, found, field.kind if field else None)
                 except DecodeError as error:
                     error.offset, error.path = p, name
                     line.value, line.damage = self.quoted(found.start, found.stop), error
@@ -194,6 +206,15 @@ class _Dumper:
         if found.wire_type == LEN and not isinstance(kind, String):
             return self.quoted(found.start, found.stop)
         return show(kind.decode(self.data[found.start : found.stop]))
+
+    def plain(self, found: WireField, kind: Kind | None) -> Any:
+        """A number, a string or a list. Bytes are in base64, and a NaN or infinity is a word."""
+        raw = self.data[found.start : found.stop]
+        if kind is None:
+            return raw_tree([guess_field(self.data, found, 0)])[0]["value"]
+        if found.wire_type == LEN and kind.wire_type != LEN:
+            return list(map(_for_json, kind.decode_packed(raw)))
+        return _for_json(kind.decode(found.value if found.wire_type == VARINT else raw))
 
     def guessed(self, found: WireField) -> str:
         span = self.data, found.start, found.stop
@@ -270,6 +291,12 @@ class _Dumper:
             yield self.line(
                 shown, end, depth, None, "", f"... and {count(end - shown, 'more byte')}"
             )
+
+
+def _for_json(value: Any) -> Any:
+    if isinstance(value, bytes):
+        return b64encode(value).decode()
+    return str(value) if isinstance(value, float) and not isfinite(value) else value
 
 
 def _known(schema: Descriptor | None, number: int | None, wire_type: int) -> Field | None:

@@ -6,9 +6,10 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from .._core import Message, Registry, decode, decode_to_print, describe, encode, salvage
+from .._core import DECLARED, Message, Registry, decode, decode_to_print, describe, encode, salvage
 from ..errors import DecodeError, quote
 from ..wire import MAX_SIZE
+from .containers.traffic import Traffic
 from .detection.causes import behind_header, likely_cause
 from .detection.fit import before_zeros
 from .detection.judge import SIDES, Judge, Types, choose, name_of
@@ -20,12 +21,14 @@ from .source import Reader, Source, as_stream, model_file
 
 if TYPE_CHECKING:
     from ..wire import Buffer
+    from .schemaless.raw import RawField
 
     Input: TypeAlias = Buffer | str | os.PathLike[str] | Reader
 
 _CHECKED = 32  # How many messages of a stream are held against the type, however they start.
 _MOST_TRAILERS = 16
-_LARGE = 1 << 18
+_MOST_METHODS = 4096
+LARGE = 1 << 18
 
 
 class Capture:
@@ -35,8 +38,9 @@ class Capture:
     recognised unless given; the type may be a class, a name or a gRPC method's path. `lines` is
     "join" or "split", for pasted lines that read well both ways. With a `schema`, the type is one
     of its messages. With `force`, a type that does not fit is used anyway, and with `partial`
-    required fields may be missing. `side` is "request" or "response", for a method. Input that is
-    no message raises DecodeError.
+    required fields may be missing. `side` is "request" or "response", for a method or a packet
+    capture, and `call` is the number or the path of the calls to keep. `skip` steps over a header
+    of that many bytes. Input that is no message raises DecodeError.
     """
 
     def __init__(
@@ -49,6 +53,8 @@ class Capture:
         lines: str | None = None,
         schema: Registry | None = None,
         side: str | None = None,
+        call: str | int | None = None,
+        skip: int = 0,
         force: bool = False,
         partial: bool = False,
         max_size: int = MAX_SIZE,
@@ -61,13 +67,26 @@ class Capture:
         self.progress: Callable[[int, int, int | None], None] | None = None
         self.trailers: list[bytes] = []  # The last few that have been passed.
         self.path = model_file(source) if isinstance(source, os.PathLike) else None
-        self._judge = Judge(message_type, schema, side)
+        is_method = isinstance(message_type, str) and "/" in message_type
+        self._judge = Judge(message_type, schema, side if is_method else None)
+        self._method = self._judge.registry.method_types(str(message_type)) if is_method else None
+        self._methods: dict[str, tuple[type[Message], type[Message]] | None] = {}
         self.registry = self._judge.registry
         self._force, self._partial = force, partial
-        self._wanted = Wanted(self._judge, form, framing, lines, max_size, self.path or "")
+        if skip < 0:
+            raise ValueError("the bytes to skip cannot be fewer than none")
+        traffic, name = Traffic(call, side), self.path or ""
+        self._wanted = Wanted(self._judge, form, framing, lines, max_size, name, skip, traffic)
         self._source = Source(open(self.path, "rb") if self.path else as_stream(source))  # noqa: SIM115
         try:
             self.recognition = recognize(self._source, self._wanted)
+            if not self.recognition.traffic and (call is not None or (side and not is_method)):
+                needs = (
+                    "a call needs"
+                    if call is not None
+                    else "a side needs a gRPC method's path as the type, or"
+                )
+                raise ValueError(f"{needs} a packet capture")
         except BaseException:
             self.close()
             raise
@@ -81,6 +100,8 @@ class Capture:
     def framing(self) -> str:
         """The framing. Only a trailer tells gRPC-Web from gRPC, so this changes on reaching one."""
         framing = self.recognition.framing
+        if framing == "grpc-web" and self.trailers and self.trailers[-1].startswith(b"{"):
+            return "connect"
         is_web = self.trailers or self._wanted.framing
         return "grpc" if framing == "grpc-web" and not is_web else framing
 
@@ -121,11 +142,28 @@ class Capture:
 
     def likely_type(self, payload: Payload) -> type[Message] | None:
         """The given type, or else the detected one if this payload fits it."""
+        if payload.origin:
+            return self._type_in_call(payload)
         types = self.recognition.types
         cls = payload.parsed_as or (choose(payload.data, types) if types else None)
         if self._judge.given or (cls and self._judge.is_plausible(payload.data, cls)):
             return cls
         return None
+
+    def _type_in_call(self, payload: Payload) -> type[Message] | None:
+        """What its method says. The given type is for the methods that are not known."""
+        assert payload.origin
+        path, side = payload.origin.call.path, payload.origin.side
+        if path and path not in self._methods:
+            # A gateway may put a prefix before the service.
+            own = "/" + "/".join(path.split("/")[-2:])
+            home = next((each for each in (self.registry, DECLARED) if own in each.methods), None)
+            if len(self._methods) > _MOST_METHODS:
+                self._methods.clear()
+            self._methods[path] = home.method_types(own) if home else None
+        if pair := self._methods.get(path or "") or self._method:
+            return pair[SIDES.index(side)] if side else None
+        return self._judge.given[0] if self._judge.given else None
 
     def parts(self) -> Iterator[Payload]:
         """The bytes of each message and of each gRPC-Web trailer, in order."""
@@ -144,7 +182,12 @@ class Capture:
         return (payload for payload in self.parts() if not payload.trailer)
 
     def type_of(self, payload: Payload) -> type[Message]:
-        """The type of one message. Raises DecodeError if it plainly has another."""
+        """The type of one message. Raises DecodeError if it plainly has another.
+
+        A message of a method that is not known is an `Empty`, all of whose fields are unknown.
+        """
+        if payload.origin:
+            return self._type_in_call(payload) or _blank()
         if payload.parsed_as:
             return payload.parsed_as
         data, types = payload.data, self.types
@@ -196,13 +239,20 @@ class Capture:
         except DecodeError as error:
             raise self._explained(error, payload, cls) from None
 
-    def _lightly(self, cls: type[Message], payload: Payload) -> Message | None:
-        """A large payload as a message that is only good for printing, if it surely decodes.
+    def check_raw(self, payload: Payload) -> None:
+        """Raise DecodeError unless one payload is well-formed."""
+        self.decode(_blank(), payload)
 
-        `decode` builds most lists at once, and they then take many times their bytes.
-        """
-        is_large = len(payload.data) >= _LARGE and not payload.damage
-        return decode_to_print(payload.data, cls) if is_large else None
+    def raw_fields(self, payload: Payload) -> list[RawField]:
+        """One payload's fields, read with no schema."""
+        from .schemaless.raw import read_raw
+
+        if payload.damage:
+            raise payload.damage
+        try:
+            return read_raw(payload.data)
+        except DecodeError as error:
+            raise self._explained(error, payload, None) from None
 
     def salvage(
         self, only: Iterable[str] | None = None
@@ -243,8 +293,9 @@ class Capture:
             if error.code != "side" or payload.damage:
                 raise
             return payload.data[:]  # It is good as either.
-        is_kept = self.is_guess or payload.parsed_as
-        if is_kept and self._lightly(cls, payload) is not None:
+        is_kept = self.is_guess or payload.parsed_as or payload.origin
+        is_large = len(payload.data) >= LARGE and not payload.damage
+        if is_kept and is_large and decode_to_print(payload.data, cls) is not None:
             return payload.data
         m = self.decode(cls, payload)
         return payload.data[:] if is_kept else encode(m, partial=True)
@@ -257,7 +308,7 @@ class Capture:
             where.append(f"message {payload.number}")
         if cls and not self._judge.given:
             where.append(f"read as {name_of(cls)}")
-        error.context = ", ".join(where)
+        error.context = str(payload.origin or ", ".join(where))
         if error.offset is not None:
             error.hint = likely_cause(error, payload.data, self._judge)
         return error
@@ -272,6 +323,10 @@ class Capture:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _blank() -> type[Message]:
+    return DECLARED.message_type("google.protobuf.Empty")
 
 
 def _kept(only: Iterable[str] | None) -> Iterable[str] | None:

@@ -10,7 +10,7 @@ import sys
 from contextlib import suppress
 
 from .arguments import parse
-from .output import UsageError, note
+from .output import UsageError, note, skip_advice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 # By an error's code. The library says what is wrong, and only this knows the flags that mend it.
 _ADVICE = {
-    "type": "name its type with --type, or see its fields with `tfwire dump`",
+    "type": "give --type, or its .proto file with --schema, or read it by field numbers with --raw",
+    "call": "`tfwire info` lists them",
     "form": "name its form with --from",
     "side": "choose with --side request or --side response",
     "required": "--partial reads it all the same",
@@ -45,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         note(str(error))
         return 2
     except ValueError as error:
-        advice = _ADVICE.get(getattr(error, "code", ""))
+        advice = skip_advice(getattr(error, "hint", "")) or _ADVICE.get(getattr(error, "code", ""))
         note(f"{error}; {advice}" if advice else str(error))
         return 1
     except OSError as error:

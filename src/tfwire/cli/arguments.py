@@ -16,7 +16,7 @@ from ..capture.framing import FRAMINGS
 from ..wire import MAX_SIZE
 
 # Each is a module here, with a SUMMARY, EXAMPLES, `add_arguments(parser)` and `run(args)`.
-COMMANDS = ("decode", "encode", "dump", "info", "tensors", "trace", "cluster", "declare")
+COMMANDS = ("decode", "encode", "dump", "info", "tensors", "trace", "cluster", "declare", "infer")
 
 # With a width of its own, argparse does not import `shutil` to ask for one.
 _FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=100)
@@ -60,14 +60,23 @@ def add_reading(parser: argparse.ArgumentParser, *, framing: bool = True) -> Non
     text = "a .proto file, a folder of them or a descriptor set; may be repeated"
     parser.add_argument("--schema", metavar="PATH", action="append", default=[], help=text)
     add_include(parser)
+    add_flag(parser, "--partial", "let required fields be missing")
+    add_form(parser, framing=framing)
+
+
+def add_form(parser: argparse.ArgumentParser, *, framing: bool = True) -> None:
+    """The options that say where in the input the messages are."""
     add_choice(parser, "--from", "form", FORMS)
     if framing:
         add_choice(parser, "--framing", "framing", FRAMINGS)
     text = "whether pasted lines are one message or one each, where both ways read well"
     parser.add_argument("--lines", choices=LINES, type=str.lower, help=text)
-    text = "which of a gRPC method's two types to read"
+    text = "which of a gRPC method's two types to read, or which direction of a capture"
     parser.add_argument("--side", choices=SIDES, type=str.lower, help=text)
-    add_flag(parser, "--partial", "let required fields be missing")
+    text = "in a packet capture, only the call of this number, or those of this method"
+    parser.add_argument("--call", metavar="PATH|NUMBER", help=text)
+    text = "step over a header of this many bytes"
+    parser.add_argument("--skip", metavar="N", type=_size, default=0, help=text)
 
 
 def _examples(lines: Sequence[str]) -> str:

@@ -7,19 +7,20 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from .._core import Message, message_at, plan_for
-from ..errors import DecodeError
+from .._core import Message, plan_for
+from ..errors import DecodeError, EncodeError
 from .arguments import add_file, add_flag, add_reading
 from .inputs import opened, say_how_it_was_read
 from .output import UsageError, flush_if_live, note, write
 
 if TYPE_CHECKING:
-    from ..capture import Capture
+    from ..capture import Capture, Payload
     from ..capture.transcripts.printing import Transcriber
 
 SUMMARY = "print each message in text format or JSON"
 EXAMPLES = [
     "tfwire decode saved_model.pb",
+    "tfwire decode traffic.pcap --schema shop.proto --call Place",
     "tfwire decode capture.txt --type /tensorflow.WorkerService/RecvTensor --json",
     "tfwire decode frozen.pb --only node.name,node.op",
     "tfwire decode my_model/ --at 'meta_graphs[0].graph_def' | tfwire encode -o graph.pb",
@@ -30,6 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_file(parser)
     add_reading(parser)
     add_flag(parser, "--json", "print JSON")
+    add_flag(parser, "--raw", "use no schema: print field numbers, for `encode --raw` to read back")
     add_flag(parser, "--proto-names", "in JSON, key each field by its name in the .proto file")
     add_flag(parser, "--enum-numbers", "in JSON, give enums as numbers")
     add_flag(parser, "--defaults", "in JSON, also print zeros and empty lists")
@@ -52,15 +54,6 @@ def _tensor_note(m: Message) -> str:
 _NOTES = {"tensorflow.TensorProto": _tensor_note}
 
 
-def _part(m: Message, path: str) -> Message | DecodeError:
-    try:
-        return message_at(m, path)
-    except LookupError as error:
-        return DecodeError(error.args[0])
-    except ValueError as error:
-        raise UsageError(f"--at: {error}") from None
-
-
 def run(args: Namespace) -> int:
     from ..capture.transcripts.printing import Transcriber
 
@@ -71,6 +64,8 @@ def run(args: Namespace) -> int:
         if not args.json:
             raise UsageError("--proto-names, --enum-numbers and --defaults go with --json")
         style = style_of(*options)
+    if args.raw and (args.only or args.at or args.salvage or args.drop_unknown):
+        raise UsageError("--raw prints whole messages; `tfwire dump` shows damaged ones")
     with opened(args) as capture:
         out = Transcriber(
             write,
@@ -98,7 +93,7 @@ def run(args: Namespace) -> int:
 
 def _only(capture: Capture, given: list[str] | None) -> list[str] | None:
     only = given and [path for paths in given for path in paths.split(",")]
-    if only and capture.types:
+    if only and capture.types and not capture.recognition.traffic:
         cls = capture.message_type
         try:
             plan_for(cls, only)
@@ -108,30 +103,22 @@ def _only(capture: Capture, given: list[str] | None) -> list[str] | None:
 
 
 def _print_all(capture: Capture, out: Transcriber, args: Namespace) -> int:
+    from ..capture.transcripts.transcribing import transcribe
+
+    def say(cls: type[Message], payload: Payload) -> None:
+        say_how_it_was_read(capture, cls, not len(payload.data))
+
     only, status = _only(capture, args.only), 0
-    lacking, has_printed = None, False
-    for payload in capture.parts():
-        if payload.trailer:
-            out.trailer(payload.data)
-            continue
-        cls = capture.type_of(payload)
-        m, damage = None if only or args.at else capture._lightly(cls, payload), None
-        if m is None and args.salvage:
-            m, damage = capture.salvaged(cls, payload, only)
-        elif m is None:
-            m = capture.decode(cls, payload, only)
-        if payload.number == 1:
-            say_how_it_was_read(capture, cls, not len(payload.data))
-        part = _part(m, args.at) if args.at else m
-        if isinstance(part, DecodeError):  # In a stream, only some messages may have the path.
-            lacking = lacking or part
-        elif not (damage and (payload.number > 1 or damage.code == "checksum") and m == cls()):
-            out.message(part, is_part=bool(args.at))
-            has_printed = True
-        flush_if_live(capture)
-        if damage:
-            note(str(damage))
-            status = 1
-    if lacking and not (has_printed or status):
-        raise lacking
+    try:
+        for damage in transcribe(
+            capture, out, say, only=only, at=args.at, salvage=args.salvage, raw=args.raw
+        ):
+            flush_if_live(capture)
+            if damage:
+                note(str(damage))
+                status = 1
+    except (DecodeError, EncodeError):
+        raise
+    except ValueError as error:
+        raise UsageError(f"{'--at' if args.at else '--only'}: {error}") from None
     return status

@@ -6,17 +6,18 @@ import sys
 from argparse import ArgumentParser, Namespace
 from binascii import b2a_base64
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
 from .._core import encode
 from ..capture import FRAMINGS, Capture, Frame, write_frames
 from ..capture.containers.compression import deflater
+from ..capture.source import Source
 from ..errors import DecodeError
 from .arguments import add_file, add_flag, add_reading
 from .destination import replacing
-from .inputs import opened, say_how_it_was_read
+from .inputs import opened, say_how_it_was_read, standard_input
 from .naming import Output, output_for
 from .output import UsageError, note, write_bytes
 
@@ -45,6 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="OUT",
         help="write here, whole or not at all, and as the name says",
     )
+    add_flag(parser, "--raw", "read text by field numbers, as `decode --raw` prints it")
     add_flag(parser, "--force", "use --type even if another type fits better")
 
 
@@ -84,8 +86,12 @@ def run(args: Namespace) -> int:
     wanted = output_for(args.output or "", args.to, args.into, args.compress)
     if wanted.form == "binary" and to_standard_output and sys.stdout.isatty():
         raise UsageError("binary would garble the terminal; use -o FILE, --to hex or --to base64")
-    with opened(args, is_quiet=not to_standard_output) as capture:
-        frames = _frames(capture, args.type)
+    with ExitStack() as stack:
+        if args.raw:
+            frames = _raw_frames(args)
+        else:
+            capture = stack.enter_context(opened(args, is_quiet=not to_standard_output))
+            frames = _frames(capture, args.type)
         if wanted.framing == "none":
             ahead = list(islice((each for each in frames if not each.trailer), 2))
             if len(ahead) != 1:
@@ -104,6 +110,16 @@ def run(args: Namespace) -> int:
     return 0
 
 
+def _raw_frames(args: Namespace) -> Iterator[Frame]:
+    from ..capture.transcripts.raw import raw_frames
+
+    if args.type or args.schema:
+        raise UsageError("--raw uses no schema, so it does not go with --type or --schema")
+    with nullcontext(standard_input()) if args.file == "-" else open(args.file, "rb") as file:
+        data = Source(file).whole(args.max_size)
+    return raw_frames(data, args.max_size)
+
+
 def _frames(capture: Capture, type_name: str | None) -> Iterator[Frame]:
     if (text := capture.recognition.tf_config) is not None:
         from ..cluster import from_tf_config
@@ -113,7 +129,7 @@ def _frames(capture: Capture, type_name: str | None) -> Iterator[Frame]:
             note("read as a TF_CONFIG, and written as tensorflow.ClusterDef")
         yield Frame(encode(m), 0)
         return
-    is_said = False
+    is_said = bool(capture.recognition.traffic)
     for frame in capture.frames():
         if not (is_said or frame.trailer):
             with suppress(

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from .arguments import add_file, add_flag, add_reading
 from .inputs import opened
-from .output import write, write_json
+from .output import note, write, write_json
 
 SUMMARY = "say what a file is, and summarise it"
 EXAMPLES = ["tfwire info my_model/"]
@@ -27,4 +27,6 @@ def run(args: Namespace) -> int:
         write_json(facts)
     else:
         write(format_summary(facts))
-    return 0
+    if damage := facts.get("damage"):
+        note(damage)
+    return int(bool(damage))

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .._core import Message
+from .._core import Message, Registry
 from ..capture import Capture
 from ..capture.detection.judge import Judge, name_of
 from ..capture.source import FilePath, model_file, version_chosen
-from ..errors import DecodeError
-from .output import UsageError, note
+from ..errors import DecodeError, EncodeError
+from .output import UsageError, note, skip_advice
 from .progress import Progress
 
 
@@ -40,22 +40,11 @@ def opened(args: Namespace, *, is_quiet: bool = False) -> Iterator[Capture]:
     elif args.include:
         raise UsageError("-I says where a schema's imports are, so it needs --schema")
     try:
-        Judge(args.type, schema, args.side)
+        Judge(args.type, schema)
     except ValueError as error:
         raise UsageError(f"--type: {error}") from None
     try:
-        with Capture(
-            standard_input() if args.file == "-" else FilePath(args.file),
-            args.type,
-            form=args.form,
-            framing=getattr(args, "framing", None),
-            lines=args.lines,
-            schema=schema,
-            force=getattr(args, "force", False),
-            side=args.side,
-            partial=args.partial,
-            max_size=args.max_size,
-        ) as capture:
+        with _capture(args, schema) as capture:
             say_which_version(args.file)
             progress = Progress()
             if sys.stderr and sys.stderr.isatty() and (is_quiet or not sys.stdout.isatty()):
@@ -65,13 +54,41 @@ def opened(args: Namespace, *, is_quiet: bool = False) -> Iterator[Capture]:
             finally:
                 progress.clear()
                 for trailer in capture.trailers:
-                    note(f"gRPC-Web trailer: {' '.join(trailer.decode('latin-1').split())}")
+                    name = "Connect" if capture.framing == "connect" else "gRPC-Web"
+                    note(f"{name} trailer: {' '.join(trailer.decode('latin-1').split())}")
+                traffic = capture.recognition.traffic
+                for each in traffic.notes() if traffic else ():
+                    note(each)
             if capture.doubt:
-                note(f"{capture.doubt}; is that the right --type?")
+                note(
+                    f"{capture.doubt}; {skip_advice(capture.doubt) or 'is that the right --type?'}"
+                )
     except DecodeError as error:
         if args.file != "-":
             error.context = f"{args.file}: {error.context}".removesuffix(": ")
         raise
+
+
+def _capture(args: Namespace, schema: Registry | None) -> Capture:
+    try:
+        return Capture(
+            standard_input() if args.file == "-" else FilePath(args.file),
+            args.type,
+            form=args.form,
+            framing=getattr(args, "framing", None),
+            lines=args.lines,
+            schema=schema,
+            force=getattr(args, "force", False),
+            side=args.side,
+            call=args.call,
+            skip=args.skip,
+            partial=args.partial,
+            max_size=args.max_size,
+        )
+    except (DecodeError, EncodeError):
+        raise
+    except ValueError as error:
+        raise UsageError(str(error)) from None
 
 
 def say_which_version(path: str) -> None:

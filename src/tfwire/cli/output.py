@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from contextlib import suppress
 
@@ -50,6 +51,12 @@ def note(text: str) -> None:
         sys.stdout.flush()
     with suppress(OSError, AttributeError):
         sys.stderr.write(f"tfwire: {printable(text)}\n")
+
+
+def skip_advice(said: str) -> str:
+    """The flag that steps over the header that some words have found, or nothing."""
+    found = re.search(r"starts at offset (\d+), behind", said)
+    return f"--skip {found[1]} steps over it" if found else ""
 
 
 def highlight(text: str, mark: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from .._core import Message, built_in, describe, is_built_in, schema_table, set_fields
 from ..capture import Capture, Payload
+from ..capture.containers.traffic import Traffic
 from ..capture.source import FilePath, debug_file
 from ..errors import DecodeError
 from .graphs import dtype_name, graph_facts, sizes
@@ -29,8 +30,26 @@ _NODE_PATHS += ["attr.tensor.tensor_shape"]
 _RECORDS = ("tensorflow.Example", "tensorflow.SequenceExample", "tensorflow.Event")
 
 
+def _of_calls(capture: Capture, traffic: Traffic) -> dict[str, Any]:
+    """Damage is among the facts, since the rest of the capture is none the worse for it."""
+    traffic.calls, messages, damage = [], 0, None
+    try:
+        for _ in capture.payloads():
+            messages += 1
+    except DecodeError as error:
+        if error.code != "lost":
+            raise
+        damage = str(error)
+    about = {"type": None, "form": capture.form, "framing": capture.framing, "size": capture.size}
+    calls = [each.to_json() for each in traffic.calls if traffic.is_wanted(each)]
+    rest = {"passed_over": dict(traffic.passed_over), "damage": damage}
+    return about | {"messages": messages, "calls": calls} | rest
+
+
 def summarize(capture: Capture) -> dict[str, Any]:
     """The facts about a capture, as plain data that `json.dumps` takes. Raises DecodeError."""
+    if capture.recognition.traffic:
+        return _of_calls(capture, capture.recognition.traffic)
     messages = 0
     name: str | None
 

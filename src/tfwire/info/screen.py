@@ -19,7 +19,26 @@ def format_summary(facts: dict[str, Any]) -> str:
     return "".join(f"{label:12} {printable(str(value))}\n" for label, value in _rows(facts))
 
 
+def _call_rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    yield "form", facts["form"]
+    yield "size", f"{facts['size']:,} bytes, with {count(facts['messages'], 'message')}"
+    for call in facts["calls"]:
+        parts = [call["path"] or "no path", f"{call['client'] or '?'} -> {call['server'] or '?'}"]
+        parts += [
+            f"{count(call[side + 's'], side)} ({call[side + '_size']:,} B)"
+            for side in ("request", "response")
+        ]
+        if unsided := call["messages"] - call["requests"] - call["responses"]:
+            parts.append(f"{unsided} of unknown side")
+        status = "no status" if call["status"] is None else f"status {call['status']}"
+        parts += [f"{status} {call['status_message'][:200]}".strip(), call["damage"]]
+        yield f"call {call['number']}", ", ".join(filter(None, parts))
+
+
 def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    if "calls" in facts:
+        yield from _call_rows(facts)
+        return
     yield from ((key, facts[key] or "none") for key in ("type", "form", "framing"))
     is_whole = "features" in facts or isinstance(facts.get("tags"), dict)
     many = f" in {facts['messages']:,} messages" + "; the first is shown" * (

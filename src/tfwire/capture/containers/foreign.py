@@ -6,10 +6,7 @@ import re
 
 from ...errors import DecodeError
 
-_TSHARK = (
-    "`tshark -r CAPTURE -d tcp.port==PORT,http2 -Y grpc -T fields -e grpc.message_data` "
-    "prints the messages in a form that tfwire reads"
-)
+_CAPTURE = "give tfwire the capture file itself, as `tcpdump -w` writes it"
 _EXPORT = "not protobuf; export a SavedModel and read its saved_model.pb"
 _CHECKPOINT = (
     "a part of a TensorFlow checkpoint, which holds weights; "
@@ -37,10 +34,10 @@ _BY_START = [
     (rb"\x89HDF\r\n", f"an HDF5 file, such as a Keras .h5 model, {_EXPORT}"),
     (rb"PK\x03\x04", f"a zip archive, such as a .keras model, {_EXPORT}"),
     (rb".{257}ustar", "a tar archive; unpack it first"),
-    (rb"\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd", "compressed with xz, bzip2 or zstd; unpack it first"),
+    (rb"\xfd7zXZ|BZh\d1AY", "compressed with xz or bzip2; unpack it first"),
     (
         rb"[\xd4\x4d][\xc3\x3c]\xb2\xa1|\xa1\xb2[\xc3\x3c][\xd4\x4d]|\n\r\r\n.{4}(?:M<\+\x1a|\x1a\+<M)",
-        f"a packet capture (pcap); {_TSHARK}",
+        f"a packet capture (pcap) in another form; {_CAPTURE}",
     ),
 ]
 # A message could start like these, so they are tried only on what is not one.
@@ -49,11 +46,11 @@ _BY_SHAPE = [
     # IPv4 or IPv6 carrying TCP: bare, or behind a loopback, Ethernet or Linux cooked header.
     (
         rb"(?:|.\0\0\0|.{12}(?:\x08\0|\x86\xdd)|.{14}(?:\x08\0|\x86\xdd)|(?:\x08\0|\x86\xdd).{18})(?:\x45.{5}[\0\x40]\0.\x06.{30}|\x60.{5}\x06.{50})",
-        f"a network packet with its headers (IP, TCP, HTTP/2) still on; {_TSHARK}",
+        f"a network packet with its headers (IP, TCP, HTTP/2) still on; {_CAPTURE}",
     ),
     (
         rb"HTTP/[\d.]+ \d\d\d|POST /\S* HTTP/",
-        "an HTTP exchange with its headers still on; save the body alone",
+        "an HTTP exchange with its headers still on; give it as `curl -i` saves it",
     ),
     (
         rb"\0{64,}\Z",
@@ -71,7 +68,7 @@ def refuse_foreign(data: bytes, file_name: str = "", *, is_well_formed: bool = F
     if not what and (data[-8:] == _TABLE_MAGIC or re.search(r"\.data-\d+-of-\d+$", file_name)):
         what = _CHECKPOINT
     if not (what or is_well_formed) and (head.startswith(b"PRI * HTTP/2") or _is_http2(head)):
-        what = f"HTTP/2 traffic with its frame headers still on; {_TSHARK}"
+        what = f"HTTP/2 traffic with its frame headers still on; {_CAPTURE}"
     if what:
         raise DecodeError(f"this is {what}") from None
 

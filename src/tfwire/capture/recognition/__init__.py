@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from io import BytesIO
 from itertools import chain
 from typing import NamedTuple
@@ -25,6 +26,7 @@ from ..containers.compression import (
     is_zlib,
 )
 from ..containers.foreign import refuse_foreign
+from ..containers.traffic import Traffic, opens_packets
 from ..detection.causes import damage_without_type
 from ..detection.fit import has_control, is_well_formed
 from ..detection.judge import Judge, Types, UnknownTypeError, name_of
@@ -43,6 +45,9 @@ from .candidates import (
 
 _MOST_LAYERS = 4
 _LOOKED_AHEAD = 256  # Empty messages, in search of one that shows the type.
+_HTTP = rb"HTTP/[\d.]+ \d\d\d[ \r\n]|(?:POST|PUT|PATCH) \S+ HTTP/[\d.]+\r?\n"
+_HAR = rb'(?:\xef\xbb\xbf)?\s*\{\s*"log"\s*:\s*\{'
+_LARGEST_SNAPPY = 64 << 20
 _BLANK = rb"(?:\xef\xbb\xbf)?[ \t\r\n]*|\xff\xfe|\xfe\xff"
 
 
@@ -55,6 +60,8 @@ class Wanted(NamedTuple):
     lines: str | None
     max_size: int
     file_name: str
+    skip: int
+    traffic: Traffic  # It is filled in if the input turns out to be calls.
 
 
 class Recognition(NamedTuple):
@@ -71,6 +78,7 @@ class Recognition(NamedTuple):
     untyped: DecodeError | None = None
     is_live: bool = False  # Whether messages are read as they arrive.
     tf_config: bytes | None = None  # All of the input, if it is a TF_CONFIG and so no message.
+    traffic: Traffic | None = None  # Set if the input is calls, which say their own types.
 
 
 def recognize(source: Source, wanted: Wanted) -> Recognition:
@@ -105,11 +113,13 @@ def _peel(
 ) -> Recognition | _Layer:
     form, framing = wanted.form, wanted.framing
     # A live stream must not wait for a full head, if the caller has said what it is.
-    if framing in TABLE and form in (None, "binary"):
+    if framing in TABLE and form in (None, "binary") and not wanted.skip:
         row = TABLE[framing]
         if form or (row.opens and row.opens(source.peek(tfrecord.HEADER if row.is_file else 1))):
             live = Reading("binary", Spelling([]), framing)
             return _settled(live, [source], wanted, damage)._replace(is_live=True)
+    if form is None and (contained := _in_container(source, wanted)):
+        return contained
     head = source.peek(HEAD)
     is_stream = framing in TABLE or (not framing and tfrecord.is_named(wanted.file_name))
     if form is None and tfrecord.opens(snappy.start_of_records(head)):
@@ -118,7 +128,7 @@ def _peel(
     compression = None if tfrecord.opens(head) else compression_of(head)
     if compression and form in (None, compression):
         start = inflate_start(head)
-        if compression == "gzip" or form or tfrecord.opens(start) or is_zlib(head):
+        if compression != "zlib" or form or tfrecord.opens(start) or is_zlib(head):
             return _decompressed(source, compression, start, wanted)
     if form in ("gzip", "zlib"):
         raise DecodeError(f"the input is not {form}")
@@ -136,17 +146,57 @@ def _peel(
             and not binary.verdict.fit.against
         ):
             raise damage() or DecodeError("the input is empty")
-        return _settled(binary, [head], wanted, damage)
+        return _settled(binary, binary.spelling.chunks, wanted, damage)
     if form == "binary" or (form is None and not _looks_like_text(head)):
         if streamed := _as_stream(head, wanted):
             return _settled(streamed, [source], wanted, damage)
-        best = _best(_as_binary(source.whole(wanted.max_size), wanted))
+        data = source.whole(wanted.max_size)
+        best = _best(_as_binary(data, wanted))
+        if form is None and (inside := _unsnapped(data, best, wanted)):
+            return _Layer("snappy", BytesIO(inside), lambda: None)
         return _settled(best, best.spelling.chunks, wanted, damage)
     return _peel_text(source, wanted, damage)
 
 
+def _in_container(source: Source, wanted: Wanted) -> Recognition | _Layer | None:
+    given, traffic = wanted.judge.given, wanted.traffic
+    if opens_packets(source.peek(12)):
+        from ..containers import packets
+
+        is_live, payloads = (
+            source.size() is None,
+            packets.payloads(source, traffic, wanted.max_size),
+        )
+        return Recognition("pcap", "grpc", payloads, given, is_live=is_live, traffic=traffic)
+    head = source.peek(HEAD)
+    if re.match(_HTTP, head):
+        from ..containers.http import body_of
+
+        body, cut = body_of(source.whole(wanted.max_size)[:])
+        return _Layer("http", BytesIO(body), lambda: cut)
+    if re.match(_HAR, head) and re.search(rb'"(?:entries|creator|pages)"', head):
+        from ..containers import har
+
+        if (
+            entries := har.entries_of(whole := source.peek_to(re.compile(b"(?!)"), wanted.max_size))
+        ) is not None:
+            source.skip(len(whole))
+            payloads = har.payloads(entries, traffic, wanted.max_size)
+            return Recognition("har", "none", payloads, given, traffic=traffic)
+    return None
+
+
+def _unsnapped(data: bytes, best: Reading, wanted: Wanted) -> bytes | None:
+    """Snappy has no signature. The evidence is that its sizes add up to a well-formed message."""
+    if best.quality not in (WELL_FORMED, FIT) and len(data) <= _LARGEST_SNAPPY:
+        with suppress(DecodeError):
+            inside = snappy.decompress(data, min(wanted.max_size, 32 * len(data)))
+            return inside if is_well_formed(inside, sampled=False) else None
+    return None
+
+
 def _decompressed(source: Source, name: str, start: bytes, wanted: Wanted) -> _Layer:
-    if tfrecord.opens(start) or _as_stream(start, wanted):
+    if tfrecord.opens(start) or opens_packets(start) or _as_stream(start, wanted):
         stream = Inflating(source)
         return _Layer(name, stream, lambda: stream.damage)
     data, cut = inflate(source.whole(wanted.max_size), wanted.max_size)
@@ -174,7 +224,7 @@ def _peel_text(
             None if wanted.form or not 0 < len(head) < HEAD else _printable_binary(head, wanted)
         )
         if binary and binary.quality == FIT and not found.first.data:  # It passed for a comment.
-            return _settled(binary, [head], wanted, damage)
+            return _settled(binary, binary.spelling.chunks, wanted, damage)
         if not wanted.judge.given:
             _refuse_if_also_binary(found.form, binary)
         return Recognition(found.form, "none", found.payloads, found.types, found.first)
@@ -205,7 +255,12 @@ def _is_ascii_text(data: bytes) -> bool:
 
 
 def _as_binary(data: bytes, wanted: Wanted) -> Iterator[Reading]:
-    return readings("binary", Spelling([data]), wanted.judge, wanted.framing)
+    return readings(
+        "binary",
+        Spelling([data[wanted.skip :] if wanted.skip else data]),
+        wanted.judge,
+        wanted.framing,
+    )
 
 
 def _best(candidates: Iterable[Reading]) -> Reading:
@@ -214,7 +269,7 @@ def _best(candidates: Iterable[Reading]) -> Reading:
 
 def _as_stream(head: bytes, wanted: Wanted) -> Reading | None:
     """The framed reading of an input that goes on past `head`, if the head is enough to show it."""
-    if len(head) < HEAD or wanted.framing == "none" or _looks_like_text(head):
+    if len(head) < HEAD or wanted.skip or wanted.framing == "none" or _looks_like_text(head):
         return None
     best = _best(_as_binary(head, wanted))
     if best.framing == "none":
@@ -276,6 +331,8 @@ def _in_form(form: forms.Form, text: str, wanted: Wanted) -> Iterator[Reading]:
         text = text.replace("\xa0", " ")
     try:
         for spelling in form.read(text, wanted.max_size):
+            if wanted.skip:
+                spelling = spelling._replace(chunks=[c[wanted.skip :] for c in spelling.chunks])
             if not (spelling.lines and wanted.lines) or spelling.lines == wanted.lines:
                 for reading in readings(
                     form.name, spelling, wanted.judge, wanted.framing, form.telling
@@ -294,6 +351,8 @@ def _settled(
     damage: Callable[[], DecodeError | None],
 ) -> Recognition:
     """The winning reading, with its type concluded."""
+    if wanted.skip and not all(reading.spelling.chunks):
+        raise DecodeError(f"nothing is left after skipping {wanted.skip} bytes")
     # Zeros and packet headers are well-formed gRPC, so that proves less than it does bare.
     is_sound = reading.quality == WELL_FORMED and (
         bool(wanted.framing) or reading.framing == "none"

@@ -62,12 +62,21 @@ def readings(
         yield reading._replace(quality=FIT)
         return
     else:
-        names += ["none", *(name for name, opens in rows if not opens and start[:3] != b"\0\0\0")]
+        names += ["none", *(name for name, row in framings.TABLE.items() if row.may_open(start))]
     is_bare_sound = False
     for name in [framing] if framing else names:
         rated = _rated(reading._replace(framing=name), judge)
         # Almost any bytes are a length and then too few.
-        if not (is_bare_sound and rated.quality == DAMAGED_FIT):
+        is_idle = (
+            name.startswith("length")
+            and not framing
+            and not (
+                rated.quality == FIT
+                or rated.verdict.is_settled
+                or (rated.quality == WELL_FORMED and not is_bare_sound)
+            )
+        )
+        if not (is_idle or (is_bare_sound and rated.quality == DAMAGED_FIT)):
             yield rated
         is_bare_sound |= name == "none" and rated.quality in (WELL_FORMED, FIT)
         if rated.is_decisive:

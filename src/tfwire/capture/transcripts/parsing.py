@@ -21,10 +21,10 @@ from ...wire import MAX_DEPTH
 from ..detection.fit import Fit
 from ..detection.judge import PLENTY, Judge, Types, either_side, name_of, tie, too_little
 from ..payload import Payload
-from .printing import FAILED, TRAILER_KEY
+from .printing import CALL_KEYS, FAILED, TRAILER_KEY
 
 _LABEL = re.compile(r"^[ \t]*#[ \t]*proto-message:[ \t]*([\w.]+)", re.M).search
-_MARK = re.compile(r'# ---- (?:message (\d+)|trailer "(.*)") ----[ \t]*$', re.M)
+MARK = re.compile(r'# ---- (?:message (\d+)|trailer "(.*)") ----[ \t]*$', re.M)
 _FIRST_NAME = re.compile(r"^[ \t]*([^\s#][\w]*)", re.M).search
 # TensorFlow's DebugString starts with a link, there to make parsers refuse it.
 _DEBUG_MARKER = re.compile(r"""[^"'{]{0,1000}?\b(?:goo\.gle|go)/debug\w*""").match
@@ -45,7 +45,7 @@ def without_debug_marker(source: str) -> str:
     return re.sub(r"\S", " ", found[0]) + source[found.end() :] if found else source
 
 
-def _whole(source: str) -> str:
+def whole(source: str) -> str:
     if source[-200:].rstrip().endswith("\n" + FAILED):
         raise DecodeError(
             "the input is incomplete: the `tfwire decode` that printed it failed", code="failed"
@@ -57,10 +57,10 @@ def text_entries(pieces: Iterable[bytes], max_size: int) -> Iterator[Entry]:
     """The entries of text that comes in pieces, each but the first starting at a separator."""
     lines = 0
     for index, piece in enumerate(pieces):
-        source = _whole(as_text(piece, max_size))
+        source = whole(as_text(piece, max_size))
         del piece
         start, is_opened = 0, index == 0
-        for mark in [*_MARK.finditer(source), None]:
+        for mark in [*MARK.finditer(source), None]:
             part = without_debug_marker(source[start : mark.start() if mark else None])
             name, label = _FIRST_NAME(part), _LABEL(part, 0, 1024)
             # Before a first separator that says "message 2" there is a message, even if blank.
@@ -101,11 +101,14 @@ def json_entries(pieces: Iterable[bytes], max_size: int, judge: Judge) -> Iterat
         return any(has_field(cls, key) for cls in (judge.everything() if is_open else judge.given))
 
     for piece in pieces:
-        source = _whole(as_text(piece, max_size))
+        source = whole(as_text(piece, max_size))
         del piece
         try:
             for _, pairs in documents(source):
                 number += 1
+                if type(pairs) in OBJECTS and next(iter(pairs), "-")[0] == CALL_KEYS[0]:
+                    keys = tuple(key for key, _ in tuple(pairs)[: len(CALL_KEYS)])
+                    pairs = tuple(pairs)[len(CALL_KEYS) :] if keys == CALL_KEYS else pairs
                 value: Any
                 key, value = next(iter(pairs), ("", None)) if type(pairs) in OBJECTS else ("", None)
                 is_mark = type(value) is str and key in (TRAILER_KEY, TYPE_KEY)

@@ -5,16 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from json import dumps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..._core import Message, Registry, describe, set_fields
 from ..._formats.printing import BasePrinter
+from ...errors import printable
 from ...text import separator
 from ...text.literals import quote_bytes
 from ..detection.judge import Types, name_of
 from ..framing import SUCCESS
 
+if TYPE_CHECKING:
+    from ..payload import Origin
+    from ..schemaless.raw import RawField
+
 TRAILER_KEY = "@trailer"
+CALL_KEYS = ("@call", "@path", "@side", "@time")
 # No parser of text format or JSON takes this, wherever it stands.
 FAILED = "!! tfwire: this output is incomplete, because decoding failed here"
 
@@ -46,8 +52,58 @@ class Transcriber:
         self._held: bytes | None = None  # A trailer that need not be shown if it is the last.
         self.was_shortened = False
 
-    def message(self, m: Message, is_part: bool = False) -> None:
+    def raw(self, fields: list[RawField], origin: Origin | None) -> None:
+        """A message that was read with no schema."""
+        from ..schemaless.raw import raw_lines, raw_tree
+
+        self._release()
+        self._messages += 1
+        if self._as_json:
+            document = _keys_of(origin) | {"fields": raw_tree(fields)}
+            self._write(dumps(document, indent=self._indent) + "\n")
+        else:
+            about = _comment(origin) or "# an empty message\n" * (not fields)
+            self._write(separator(self._messages) + about + "".join(raw_lines(fields)))
+
+    def _in_call(self, m: Message, origin: Origin) -> None:
+        self._messages += 1
+        pieces: list[str] = []
+        printer: BasePrinter
+        if self._as_json:
+            from ...json.printer import Printer as JsonPrinter
+
+            printer = JsonPrinter(
+                pieces.append,
+                self._registry,
+                indent=self._indent,
+                style=self._style,
+                **self._options,
+            )
+        else:
+            from ...text.printer import Printer
+
+            label = f"# proto-message: {name_of(type(m))}\n"
+            self._write(separator(self._messages) + _comment(origin) + label)
+            printer = Printer(self._write, self._registry, **self._options)
+            printer.notes = self._notes
+        printer.run(m, is_valid=True)
+        self.was_shortened |= printer.was_shortened
+        if self._as_json:
+            keys = dumps(
+                _keys_of(origin),
+                indent=self._indent,
+                separators=(",", ": " if self._indent else ":"),
+            )
+            keys, body = keys[:-1].rstrip(), "".join(pieces)
+            if not body.startswith("{"):  # A well-known type with a form of its own.
+                body = f'{{"@value":{body}}}'
+            self._write(keys + "," * (body != "{}") + body[1:] + "\n")
+
+    def message(self, m: Message, is_part: bool = False, origin: Origin | None = None) -> None:
         """Text says the type of a message that `is_part` of another, since little else may."""
+        if origin:
+            self._in_call(m, origin)
+            return
         is_unclear = type(m) in self._types and any(
             _could_pass_for(m, other) for other in self._types if other is not type(m)
         )
@@ -103,6 +159,17 @@ class Transcriber:
             as_text = f"# ---- trailer {quote_bytes(self._held)} ----"
             self._write((as_json if self._as_json else as_text) + "\n")
             self._held = None
+
+
+def _keys_of(origin: Origin | None) -> dict[str, Any]:
+    if not origin:
+        return {}
+    values = origin.call.number, origin.call.path, origin.side, origin.moment
+    return dict(zip(CALL_KEYS, values, strict=True))
+
+
+def _comment(origin: Origin | None) -> str:
+    return f"# {printable(str(origin))}\n" if origin else ""
 
 
 def _could_pass_for(m: Message, other: type[Message]) -> bool:
