@@ -66,6 +66,7 @@ def test_other_spellings(data):
         (OK + b"Content-Length: 13\r\n\r\n" + BYTES[:9], "after 9 of its 13"),
         (OK + b"Content-Length: 9\r\n\r\n" + BYTES, "more follows"),
         (CHUNKED + b"2\r\n\x08\7\r\n", "cut off"),
+        ((CHUNKED + b"2\r\n\x08\7\r\n0\r\n\r\n") * 2, "more follows"),
         (b"HTTP/1.1 404 Not Found\r\n\r\n<p>", "404 Not Found"),
         (OK + b"Content-Encoding: br\r\n\r\n\x0b\x06\x80\x08", "Brotli"),
         (b"\xff\x06\0\0sNaPpY\1\2\3", "Snappy"),
@@ -120,3 +121,24 @@ def test_snappy_and_zstd():
             assert messages(data) == longer
         else:
             assert "zstd" in refusal(data)
+
+
+def test_a_failed_calls_status_is_shown():
+    start = b"HTTP/2 200\r\ncontent-type: application/grpc\r\n"
+    for rest in (
+        b"grpc-status: 5\r\n\r\n",
+        b"\r\n" + framed([BYTES]) + b"grpc-status: 5\r\nx-id: 4\r\n",
+    ):
+        done = run("decode", *TYPE, stdin=start + rest)
+        assert done.status == 0 and "grpc-status: 5" in done.err
+    end = b'{"error":{"code":"not_found"}}'
+    text = base64.b64encode(b"\2\0\0\0" + bytes([len(end)]) + end).decode()
+    data = har(mimeType="application/connect+proto", encoding="base64", text=text)
+    assert "status 5" in run("info", stdin=data).out
+
+
+def test_a_body_that_is_said_to_be_protobuf_is_not_taken_for_a_paste():
+    start = OK + b"Content-Type: application/x-protobuf\r\n\r\n"
+    assert run("decode", "--raw", stdin=start + b"(1").out == "5: 49\n"
+    assert run("decode", *TYPE, "--json", stdin=start).out == "{}\n"
+    assert "--from binary" in run("decode", "--raw", stdin=b"(1").err

@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import shutil
 import subprocess
 import sys
 
@@ -229,3 +230,41 @@ def test_a_pipe_is_printed_as_it_comes():
 def test_without_the_extra():
     code = "from tfwire.cli import main; main(['decode', sys.argv[1]])"
     assert b"pip install 'tfwire[pcap]'" in python(code, ROOT / "src", FOLDER / "depot.pcap").stderr
+
+
+@pytest.mark.skipif(not shutil.which("tshark"), reason="needs tshark")
+@pytest.mark.parametrize(
+    ("path", "ports"),
+    [(FOLDER / "ipv6.pcapng", "42649"), (ROOT / "docs/examples/loopback.pcap", "2222-2223")],
+)
+def test_tshark_finds_the_same_messages(path, ports):
+    flags = f"-d tcp.port=={ports},http2 -Y grpc -T fields -e grpc.message_data".split()
+    printed = subprocess.run(["tshark", "-r", path, *flags], capture_output=True, text=True).stdout
+    theirs = [each for each in printed.replace(",", " ").split() if each != "<MISSING>"]
+    assert sorted(theirs) == sorted(data.hex() for *_, data in read(path.read_bytes())[0] if data)
+
+
+def test_a_loss_is_told_when_calls_are_chosen_by_path():
+    packets, _ = talk()
+    for lost in range(2, len(packets) - 2):
+        whole, (found, damage) = 4, read(pcap(packets[:lost] + packets[lost + 1 :]), call="M1")
+        assert damage or len(found) == whole
+
+
+@pytest.mark.parametrize("tail", [b"\0\0\1\0\0" + b"y" * 50, bytes(5) + b"y" * 50, bytes(50)])
+def test_the_middle_of_a_message_is_not_taken_for_a_start(tail):
+    made = Talk()
+    made.packets.clear()
+    made.send(0, len(tail).to_bytes(3, "big") + b"\0\0\0\0\0\1" + tail)
+    for number in (1, 2, 3):
+        made.message(0, 1, bytes([8, number]))
+    found, damage = read(pcap(made.packets))
+    assert ([data for *_, data in found], damage) == ([b"\x08\1", b"\x08\2", b"\x08\3"], None)
+
+
+def test_a_path_is_looked_for_in_each_method():
+    done, rows = decoded("depot.pcap", "--only", "name", "--call", "Get")
+    assert done.status == 0 and [list(row["message"]) for row in rows] == [["name"]] * 3
+    for flags in (["--only", "name"], [*SCHEMA, "--only", "nothing"], [*SCHEMA, "--at", "nothing"]):
+        assert run("decode", FOLDER / "depot.pcap", *flags).status == 1
+    assert run("decode", FOLDER / "depot.pcap", "--skip", "2").status == 2

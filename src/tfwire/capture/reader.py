@@ -87,6 +87,8 @@ class Capture:
                     else "a side needs a gRPC method's path as the type, or"
                 )
                 raise ValueError(f"{needs} a packet capture")
+            if self.recognition.traffic and skip:
+                raise ValueError("the messages of calls have no header to skip")
         except BaseException:
             self.close()
             raise
@@ -247,12 +249,13 @@ class Capture:
         """One payload's fields, read with no schema."""
         from .schemaless.raw import read_raw
 
-        if payload.damage:
-            raise payload.damage
         try:
+            if payload.damage:
+                raise payload.damage
             return read_raw(payload.data)
         except DecodeError as error:
-            raise self._explained(error, payload, None) from None
+            error.code = "binary" if self.recognition.is_also_binary else error.code
+            raise error if payload.damage else self._explained(error, payload, None) from None
 
     def salvage(
         self, only: Iterable[str] | None = None

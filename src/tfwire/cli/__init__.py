@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # By an error's code. The library says what is wrong, and only this knows the flags that mend it.
 _ADVICE = {
     "type": "give --type, or its .proto file with --schema, or read it by field numbers with --raw",
+    "binary": "the input is also well-formed as it stands, and --from binary reads it so",
     "call": "`tfwire info` lists them",
     "form": "name its form with --from",
     "side": "choose with --side request or --side response",

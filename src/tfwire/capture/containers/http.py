@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 from http.client import HTTPException, HTTPResponse, IncompleteRead, parse_headers
 from io import BytesIO
 from types import SimpleNamespace
@@ -11,14 +10,19 @@ from typing import Any
 
 from ...errors import DecodeError, quote
 from ..detection.fit import is_well_formed
+from .compression import compression_of
 
 _CHUNKED = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
-# curl prints an HTTP/2 response's trailers straight after its body.
-_TRAILERS = re.compile(rb"(?:grpc-(?:status|message)[\w-]*: [ -~]*\r\n)+\Z")
+_HEADER_LINES = re.compile(rb"(?:[\w-]+: [ -~]*\r?\n)*").fullmatch
 
 
-def body_of(data: bytes) -> tuple[bytes, DecodeError | None]:
-    """The last message's body, still compressed if it was, and any sign that it is cut off."""
+class _Unclosed(BytesIO):
+    def close(self) -> None:
+        """`HTTPResponse` closes its file at the end of the body, and what follows is wanted."""
+
+
+def body_of(data: bytes) -> tuple[bytes, bool, DecodeError | None]:
+    """The last body, whether its headers say that it is binary protobuf, and any sign of a cut."""
     stream = BytesIO(data)
     while True:  # A redirect, a proxy or a `100 Continue` puts its headers first.
         opening = stream.readline().decode("latin-1").strip()
@@ -34,9 +38,8 @@ def body_of(data: bytes) -> tuple[bytes, DecodeError | None]:
         raise DecodeError(f"the server answered {quote(opening)}, with no protobuf")
     if "chunked" in headers.get("Transfer-Encoding", "").lower():
         body, damage = _unchunked(body)
-    elif content.startswith("application/grpc") and "web" not in content:
-        found = _TRAILERS.search(body, max(0, len(body) - 4096))
-        body = body[: found.start()] if found else body
+    elif content.startswith("application/grpc") and "text" not in content:
+        body = _with_trailer(body, [each for each in headers.items() if "grpc-" in each[0].lower()])
     elif size := re.fullmatch(r"\s*([0-9]{1,18})\s*", headers.get("Content-Length", "")):
         # curl keeps the headers of a body that it has decompressed.
         is_as_sent = coding in ("", "identity")
@@ -49,24 +52,43 @@ def body_of(data: bytes) -> tuple[bytes, DecodeError | None]:
             )
         elif is_as_sent:
             body = body[: int(size[1])]
-    if coding == "br" and not is_well_formed(body, sampled=False):
-        raise DecodeError(
-            "the HTTP body is compressed with Brotli; fetch it with curl --compressed"
-        )
-    return body, damage
+    is_packed = compression_of(body[:16]) == "gzip" or coding not in ("", "identity")
+    unread = {"br": "Brotli", "deflate": "" if compression_of(body) else "bare deflate"}.get(coding)
+    if unread and not is_well_formed(body, sampled=False):
+        raise DecodeError(f"the HTTP body is compressed with {unread}; use curl --compressed")
+    is_binary = re.search("proto|grpc", content) and not re.search("text|json", content)
+    return body, bool(is_binary and not is_packed), damage
+
+
+def _with_trailer(body: bytes, headers: list[tuple[str, str]]) -> bytes:
+    """curl prints gRPC's trailers after the last frame. A failure becomes gRPC-Web's trailer."""
+    end = 0
+    while end < len(body) and body[end] < 2:
+        end += 5 + int.from_bytes(body[end + 1 : end + 5], "big")
+    if end > len(body) or not _HEADER_LINES(body, end):
+        return body
+    trailer = body[end:] or "".join(f"{k}: {v}\r\n" for k, v in headers).encode(
+        "latin-1", "replace"
+    )
+    if not re.search(rb"(?i)grpc-status: *[1-9]", trailer):
+        return body[:end]
+    return body[:end] + b"\x80" + len(trailer).to_bytes(4, "big") + trailer
 
 
 def _unchunked(body: bytes) -> tuple[bytes, DecodeError | None]:
     """Unless it is told `--raw`, curl joins the chunks and keeps the header."""
     if re.match(rb"[0-9a-fA-F]{1,8}(?:;[ -~]*)?\r\n", body):
-        socket: Any = SimpleNamespace(makefile=lambda mode: BytesIO(_CHUNKED + body))
+        stream = _Unclosed(_CHUNKED + body)
+        socket: Any = SimpleNamespace(makefile=lambda mode: stream)
         response = HTTPResponse(socket)
         response.begin()
         try:
-            with suppress(ValueError, OverflowError):
-                return response.read(), None
+            joined = response.read()
         except IncompleteRead as cut:
             return cut.partial, DecodeError("the chunked HTTP body is cut off", code="cut")
-        except HTTPException as error:
+        except (HTTPException, ValueError, OverflowError) as error:
             raise DecodeError(f"the chunked HTTP body cannot be read: {error}") from None
+        if stream.read().strip():
+            raise DecodeError("more follows the chunked HTTP body; save one at a time")
+        return joined, None
     return body, None

@@ -33,6 +33,7 @@ class Traffic:
         self._call, self._side = None if call is None else str(call), side
         self._messages = self._problem_count = 0
         self._has_matched = call is None
+        self.is_by_path = not (self._call is None or self._call.isdigit())
 
     def begin(self, time: float) -> Call:
         self.call_count += 1
@@ -60,12 +61,12 @@ class Traffic:
             self.ready.append(Payload(data, self._messages, origin=origin))
 
     def damage(self, reason: str, call: Call | None = None) -> None:
-        """Only the first damage to a call is told, and only if the call is wanted."""
+        """Only the first damage to a call is told, and only if the call may be wanted."""
         if call and call.damage:
             return
         if call:
             call.damage = reason
-        if call is None or self.is_wanted(call):
+        if call is None or self.is_wanted(call) or (call.path is None and self.is_by_path):
             self._problem_count += 1
             if len(self.problems) < _MOST_NAMED:
                 self.problems.append(f"{call}: {reason}" if call else reason)
@@ -85,5 +86,5 @@ class Traffic:
         """What a reader of the messages should also know."""
         late = "the capture began after a connection did, so it lacks that one's header table"
         passed = ", ".join(count(n, what) for what, n in self.passed_over.items())
-        notes = [f"some calls have no path: {late}"] * self.is_late
+        notes = [f"some calls lack their paths or their first messages: {late}"] * self.is_late
         return notes + [f"passed over {passed}"] * bool(passed)

@@ -79,6 +79,7 @@ class Recognition(NamedTuple):
     is_live: bool = False  # Whether messages are read as they arrive.
     tf_config: bytes | None = None  # All of the input, if it is a TF_CONFIG and so no message.
     traffic: Traffic | None = None  # Set if the input is calls, which say their own types.
+    is_also_binary: bool = False  # Whether a paste that reads badly is well-formed as it stands.
 
 
 def recognize(source: Source, wanted: Wanted) -> Recognition:
@@ -96,7 +97,7 @@ def recognize(source: Source, wanted: Wanted) -> Recognition:
             return found._replace(form=form or "binary")
         layers.append(found.form)
         carriers.append(found.damage)
-        source, wanted = Source(found.inside), wanted._replace(form=None)
+        source, wanted = Source(found.inside), wanted._replace(form=found.inner_form)
     raise DecodeError("the input is compressed or spelt too many times over")
 
 
@@ -106,6 +107,7 @@ class _Layer(NamedTuple):
     form: str
     inside: Reader
     damage: Callable[[], DecodeError | None]
+    inner_form: str | None = None  # If it says.
 
 
 def _peel(
@@ -172,8 +174,8 @@ def _in_container(source: Source, wanted: Wanted) -> Recognition | _Layer | None
     if re.match(_HTTP, head):
         from ..containers.http import body_of
 
-        body, cut = body_of(source.whole(wanted.max_size)[:])
-        return _Layer("http", BytesIO(body), lambda: cut)
+        body, is_binary, cut = body_of(source.whole(wanted.max_size)[:])
+        return _Layer("http", BytesIO(body), lambda: cut, "binary" if is_binary else None)
     if re.match(_HAR, head) and re.search(rb'"(?:entries|creator|pages)"', head):
         from ..containers import har
 
@@ -239,7 +241,9 @@ def _peel_text(
     is_text = best.form != "binary" and best.quality < FIT and inner[8:] and _is_ascii_text(inner)
     if is_text or inner[:2] == GZIP_MAGIC:
         return _Layer(best.form, BytesIO(inner), lambda: best.spelling.damage)
-    return _settled(best, best.spelling.chunks, wanted, lambda: damage() or best.spelling.damage)
+    settled = _settled(best, best.spelling.chunks, wanted, lambda: damage() or best.spelling.damage)
+    is_doubtful = best.quality < WELL_FORMED and best.form != "binary" and len(data) < HEAD
+    return settled._replace(is_also_binary=is_doubtful and is_well_formed(data, sampled=False))
 
 
 def _looks_like_text(head: bytes) -> bool:

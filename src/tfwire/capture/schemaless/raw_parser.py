@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from math import isinf
 
 from ..._core import DOUBLE, FLOAT
 from ...errors import DecodeError, EncodeError, error_in_text, quote
@@ -52,7 +53,11 @@ def _number(token: str) -> tuple[int, bytes]:
             return VARINT, encode_varint(encode_zigzag(value) if found[2] else value)
         wire_type = I32 if found[2] == "i32" else I64
         return wire_type, encode_field(1, wire_type, value)[1:]
+    if word.lstrip("-").isdigit():
+        raise DecodeError(f"{quote(token)} does not fit in 64 bits")
     if found := _FLOAT(word):
+        if isinf(float(found[1])) and "inf" not in word:
+            raise DecodeError(f"{quote(token)} is too large for a double")
         kind = FLOAT if found[2] else DOUBLE
         return kind.wire_type, kind.encode(float(found[1]))
     kinds = "a string, or a number such as 5, -5z, 5i32, 1.5, 1.5f or 8 or 16 hex digits behind 0x"

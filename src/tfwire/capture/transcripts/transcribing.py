@@ -30,10 +30,14 @@ def transcribe(
                 continue
             try:
                 if raw or (payload.origin and capture.likely_type(payload) is None):
-                    if not (at or only):
+                    if at or only:
+                        lacking = lacking or DecodeError(
+                            "a path needs a method that is known", code="type"
+                        )
+                    else:
                         out.raw(capture.raw_fields(payload), payload.origin)
-                    has_printed |= not (at or only)
-                    yield None
+                        has_printed = True
+                        yield None
                     continue
                 cls = capture.type_of(payload)
                 m, damage = _read(capture, cls, payload, only, salvage, is_whole=not at)
@@ -43,11 +47,18 @@ def transcribe(
                 has_printed = True
                 yield error  # The other calls are none the worse for it.
                 continue
+            except ValueError as error:
+                if not payload.origin:
+                    raise
+                lacking = DecodeError(str(error))  # Only some methods' messages may have the path.
+                continue
             if payload.number == 1 and not payload.origin:
                 on_first(cls, payload)
             try:
                 part = message_at(m, at) if at else m
-            except LookupError as error:  # In a stream, only some messages may have the path.
+            except (LookupError, ValueError) as error:  # Only some messages may have the path.
+                if isinstance(error, ValueError) and not payload.origin:
+                    raise
                 lacking = lacking or DecodeError(error.args[0])
             else:
                 if not (

@@ -53,7 +53,7 @@ class Connection:
         self.opening: int | None = None  # The number of the client's SYN.
         self.client: int | None = None
         self.streams: dict[int, _Stream] = {}
-        self.has_calls = False
+        self.has_calls = self.has_others = False
         self.loss = ""  # The first that no call could be named for.
         self._finished: deque[int] = deque()
         self.directions = [_Direction(self, 0), _Direction(self, 1)]
@@ -90,7 +90,7 @@ class Connection:
         is_snapped = "snap" in self.loss and not any(each.other for each in framers)
         if self.loss and (is_http2 or is_snapped):
             self.traffic.damage(f"between {' and '.join(self.names)}, {self.loss}")
-        elif not self.has_calls and any(each.has_bytes for each in framers):
+        elif not (self.has_calls or self.has_others) and any(each.has_bytes for each in framers):
             is_tls = any(each.other == "TLS connection" for each in framers)
             self.traffic.passed_over["TLS connection" if is_tls else "other connection"] += 1
 
@@ -140,7 +140,7 @@ class _Direction:
         is_whole = b"" not in headers and b":method" in headers
         is_protobuf = content.partition(b";")[0] in (b"application/grpc", b"application/grpc+proto")
         if (content or is_whole) and not (is_protobuf or stream.call or not stream.is_grpc):
-            stream.is_grpc = False
+            stream.is_grpc, connection.has_others = False, True
             connection.traffic.passed_over["other HTTP/2 request"] += 1
         if stream.is_grpc and (
             is_protobuf or status or stream.call or connection.has_calls or is_request
@@ -162,9 +162,16 @@ class _Direction:
     def data(self, number: int, data: bytes, ends: bool) -> None:
         stream, index = self._stream(number), self.index
         buffer = stream.buffers[index]
-        if not (stream.is_placed[index] or buffer) and self.loss and stream.is_grpc and data:
-            self._damage(stream, self.loss)
-        if stream.is_grpc and (stream.is_placed[index] or buffer or _may_open_a_message(data)):
+        is_taken = stream.is_grpc
+        if is_taken and data and not stream.is_placed[index]:
+            if self.loss:
+                self._damage(stream, self.loss)
+            self.connection.traffic.is_late |= self.connection.opening is None
+            if _is_whole_messages(data):  # That is better evidence than a length that is pending.
+                buffer.clear()
+            else:
+                is_taken = bool(buffer) or _may_open_a_message(data)
+        if is_taken:
             buffer += data
             while len(buffer) >= 5 and self._message(stream, buffer):
                 pass
@@ -232,7 +239,8 @@ class _Direction:
                 if not (each.has_ended[self.index] or each.is_finished)
                 and each.time <= self.framer.lost_by
             ]
-            if not any(each.call for each in hit):
+            # Whole calls may be in the gap, and those may be the wanted ones.
+            if connection.traffic.is_by_path or not any(each.call for each in hit):
                 connection.loss = connection.loss or reason
         else:
             hit = [self._stream(number)]
@@ -245,8 +253,17 @@ class _Direction:
             self.connection.traffic.damage(reason, self.connection.call_of(stream))
 
 
+def _is_whole_messages(data: bytes) -> bool:
+    """Whether a frame is exactly some messages. A run of zeros would pass for empty ones."""
+    at = 0
+    while at + 5 <= len(data) and data[at] < 2:
+        start, at = at + 5, at + 5 + int.from_bytes(data[at + 1 : at + 5], "big")
+        if not (at <= len(data) and (data[start - 5] or is_well_formed(data[start:at]))):
+            return False
+    return at == len(data) and (len(data) == 5 or any(data))
+
+
 def _may_open_a_message(data: bytes) -> bool:
-    """For a frame whose stream has lost its place. A run of zeros would pass for empty messages."""
+    """For a frame whose stream has lost its place. The message is checked when it is whole."""
     size = int.from_bytes(data[1:5], "big")
-    is_zeros = len(data) > 5 and not any(data[:10])
-    return len(data) >= 5 and data[0] < 2 and size <= _LARGEST_UNANNOUNCED and not is_zeros
+    return len(data) >= 5 and data[0] < 2 and 0 < size <= _LARGEST_UNANNOUNCED

@@ -58,7 +58,7 @@ def segments(source: Source, traffic: Traffic) -> Iterator[Segment]:
                 ip = _LINKS[link](packet)
                 tcp = ip.data
             except _UNREADABLE:
-                tcp = None
+                ip = tcp = None
             if type(tcp) is dpkt.tcp.TCP:
                 # A network card that cuts the segments itself leaves the length zero.
                 size = ip.len if ip.v == 4 else ip.plen + 40

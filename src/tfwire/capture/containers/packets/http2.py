@@ -106,9 +106,9 @@ class Framer:
 
     def close(self) -> None:
         self._read(is_last=True)
-        if not self._is_hunting and len(self._buffer) > 9 and self._buffer[3] == _DATA:
+        if not self._is_hunting and len(self._buffer) >= 9 and self._buffer[3] in (_DATA, _HEADERS):
             stream = _HEADER(self._buffer)[2] & 0x7FFFFFFF
-            self.listener.lose(stream, "the capture ends inside one of its messages")
+            self.listener.lose(stream, "the capture ends inside one of its frames")
 
     def _derail(self, reason: str) -> None:
         self._is_opening, self._is_hunting, self._skip = False, True, 0
