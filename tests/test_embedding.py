@@ -22,7 +22,7 @@ LAYERS = [
     "tf",
     "tensor example schema well_known",
     "capture",
-    "trace cluster info",
+    "trace cluster checkpoint info",
     "__init__ cli __main__",
 ]
 

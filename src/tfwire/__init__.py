@@ -103,6 +103,7 @@ __all__ = [
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import capture as capture
+    from . import checkpoint as checkpoint
     from . import cluster as cluster
     from . import example as example
     from . import info as info
@@ -124,6 +125,7 @@ else:
             "info",
             "json",
             "schema",
+            "checkpoint",
             "tensor",
             "text",
             "tf",

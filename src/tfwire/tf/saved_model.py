@@ -137,7 +137,7 @@ class StructuredValue(Message):
 
 
 class TrackableObjectGraph:
-    """A namespace only. The message itself belongs to checkpoints, which tfwire does not read."""
+    """A namespace only. The message itself is a string inside a checkpoint."""
 
     class TrackableObject:
         """A namespace only, for the two messages that a SavedModel borrows."""

@@ -24,13 +24,13 @@ _WORD = Struct("<I")
 _TO_ALL_ONES = bytes.fromhex("54641f64")  # These take the register from 0 to its start.
 
 
-def _checksum(data: bytes) -> bytes:
+def masked_crc(data: bytes) -> bytes:
     crc = crc32c(data)
     return _WORD.pack((crc >> 15 | crc << 17) + _MASK & _ALL)
 
 
 def opens(start: bytes) -> bool:
-    return len(start) >= HEADER and _checksum(start[:8]) == start[8:HEADER]
+    return len(start) >= HEADER and masked_crc(start[:8]) == start[8:HEADER]
 
 
 def is_named(path: str) -> bool:
@@ -41,7 +41,7 @@ def is_named(path: str) -> bool:
 
 def wrap(data: bytes) -> bytes:
     length = len(data).to_bytes(8, "little")
-    return b"".join((length, _checksum(length), data, _checksum(data)))
+    return b"".join((length, masked_crc(length), data, masked_crc(data)))
 
 
 def _all_sound(records: list[tuple[bytes, int]], checksums: list[int]) -> bool:
@@ -128,6 +128,6 @@ def _one(
     except DecodeError as error:
         error.hint = "the file is cut off, or is still being written" * (error.code == "cut")
         return data, 0, error
-    if checksum == _checksum(data):
+    if checksum == masked_crc(data):
         return data, HEADER + size + 4, None
     return data, HEADER + size + 4, _bad_data()

@@ -1,0 +1,150 @@
+"""The tensors in a TensorFlow checkpoint."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from math import prod
+from typing import Any
+
+from ..capture.framing.tfrecord import masked_crc
+from ..errors import DecodeError, printable, quote
+from ..tensor.dtypes import DTYPES, STRING, dtype_name
+from ..tf.graph import DataType, TensorProto, TensorShapeProto
+from ..wire import check_size, decode_varint
+from .entries import Entry, read_entry, shard_count, slice_key
+from .locating import prefix_of
+from .slices import bounded, runs
+from .table import LARGEST_INDEX, read_table
+
+__all__ = ["Checkpoint", "load"]
+
+
+def load(path: str | os.PathLike[str]) -> Checkpoint:
+    """The checkpoint at a prefix, in an `.index`, newest in a folder, or in a SavedModel.
+
+    Only its index is read now. Damage raises DecodeError, and a file that cannot be read OSError.
+    """
+    try:
+        return Checkpoint(prefix_of(os.fspath(path)))
+    except DecodeError as error:
+        raise DecodeError(f"{printable(os.fspath(path))}: {error}") from None
+
+
+class Checkpoint(Mapping[str, TensorProto]):
+    """Tensors by TensorFlow's keys. Each is read and verified when it is asked for."""
+
+    def __init__(self, prefix: str) -> None:
+        self.prefix = prefix
+        with open(prefix + ".index", "rb") as file:
+            check_size(os.fstat(file.fileno()).st_size, LARGEST_INDEX, "the index")
+            data = file.read(LARGEST_INDEX)
+        try:
+            self._table = read_table(data)
+            if b"" not in self._table:
+                raise DecodeError("it has no header")
+            self._shards = shard_count(self._table[b""])
+        except DecodeError as error:
+            raise DecodeError(f"the index cannot be read: {error}") from None
+        # The keys of slices start with a zero byte.
+        own = (key for key in self._table if key[:1] not in (b"", b"\0"))
+        self._keys = {key.decode("utf-8", "surrogateescape"): key for key in own}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._keys
+
+    def __getitem__(self, key: str) -> TensorProto:
+        raw_key = self._keys[key]
+        try:
+            entry = read_entry(self._table[raw_key])
+            values = self._joined(raw_key, entry) if entry.slices else self._values(entry)
+        except DecodeError as error:
+            raise DecodeError(f"the tensor {quote(key)} cannot be read: {error}") from None
+        shape = TensorShapeProto(dim=[TensorShapeProto.Dim(size=size) for size in entry.shape])
+        tensor = TensorProto(dtype=DataType(entry.dtype), tensor_shape=shape)
+        if isinstance(values, list):
+            tensor.string_val = values
+        else:
+            tensor.tensor_content = bytes(values)
+        return tensor
+
+    def _shard(self, entry: Entry) -> str:
+        """The path of the file that has an entry's bytes, once it is known to hold as many."""
+        if entry.dtype not in DTYPES:
+            raise DecodeError(
+                f"it is of {dtype_name(entry.dtype)}, which has no numbers or strings"
+            )
+        least = prod(entry.shape) * (DTYPES[entry.dtype].size or 1)
+        if entry.size < least or (entry.size > least and DTYPES[entry.dtype] is not STRING):
+            raise DecodeError(f"its {entry.size} bytes do not suit its shape")
+        path = f"{self.prefix}.data-{entry.shard:05}-of-{self._shards:05}"
+        name = quote(os.path.basename(path))
+        if not os.path.isfile(path):
+            raise DecodeError(f"its shard {name} is missing")
+        if entry.offset + entry.size > os.path.getsize(path):
+            raise DecodeError(f"its shard {name} is cut off")
+        return path
+
+    def _values(self, entry: Entry) -> bytes | list[bytes]:
+        with open(self._shard(entry), "rb") as file:
+            file.seek(entry.offset)
+            data = file.read(entry.size)
+        if DTYPES[entry.dtype] is STRING:
+            return _strings(data, entry)
+        _verify(data, entry)
+        return data
+
+    def _joined(self, key: bytes, entry: Entry) -> Any:
+        parts, stored = [], dict[str, int]()
+        for extents in entry.slices:
+            spans, value = bounded(extents, entry.shape), self._table.get(slice_key(key, extents))
+            part = None if value is None else read_entry(value)
+            if not part or (part.dtype, part.shape) != (entry.dtype, tuple(map(len, spans))):
+                raise DecodeError("one of its slices is not in the index")
+            path = self._shard(part)
+            stored[path] = stored.get(path, 0) + part.size
+            parts.append((spans, part))
+        # These come before any memory is taken, so no more is taken than the files have.
+        if any(size > os.path.getsize(path) for path, size in stored.items()):
+            raise DecodeError("its slices are larger than their shard")
+        if (total := prod(entry.shape)) != sum(prod(part.shape) for _, part in parts):
+            raise DecodeError("its slices do not add up to it")
+        width, is_filled = DTYPES[entry.dtype].size or 1, bytearray(total)
+        whole: Any = [b""] * total if DTYPES[entry.dtype] is STRING else bytearray(total * width)
+        for spans, part in parts:
+            values, at = self._values(part), 0
+            for start, size in runs(spans, entry.shape):
+                whole[start * width : (start + size) * width] = values[at : at + size * width]
+                is_filled[start : start + size] = b"\1" * size
+                at += size * width
+        if 0 in is_filled:
+            raise DecodeError("its slices overlap")
+        return whole
+
+
+def _verify(data: bytes, entry: Entry) -> None:
+    if masked_crc(data) != entry.checksum:
+        raise DecodeError("it fails its checksum")
+
+
+def _strings(data: bytes, entry: Entry) -> list[bytes]:
+    """Every length as a varint, a checksum of the lengths, and then the strings."""
+    sizes, at = [], 0
+    for _ in range(prod(entry.shape)):
+        size, at = decode_varint(data, at)
+        sizes.append(size)
+    if at + 4 + sum(sizes) != len(data):
+        raise DecodeError("its strings' lengths do not add up")
+    # The entry's checksum takes each length as four bytes, or if it must as eight.
+    _verify(b"".join(n.to_bytes(8 if n >> 32 else 4, "little") for n in sizes) + data[at:], entry)
+    strings, at = [], at + 4
+    for size in sizes:
+        strings.append(data[at : at + size])
+        at += size
+    return strings

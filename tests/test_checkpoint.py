@@ -1,0 +1,98 @@
+"""Checkpoints that TensorFlow wrote, beside the values that it read from them."""
+
+import json
+import random
+import shutil
+
+import pytest
+
+from tests.support import DATA
+from tfwire import DecodeError, checkpoint, tensor
+from tfwire.checkpoint import table
+
+FOLDER = DATA / "checkpoints"
+GRAPH = "_CHECKPOINTABLE_OBJECT_GRAPH"
+
+
+def flat(values):
+    if isinstance(values, list):
+        return [each for part in values for each in flat(part)]
+    if isinstance(values, complex):
+        return [[values.real, values.imag]]
+    return [values.hex() if isinstance(values, bytes) else values]
+
+
+@pytest.mark.parametrize("name", ["dtypes", "partitioned", "sharded", "dense_saved"])
+def test_it_reads_what_tensorflow_does(name):
+    found = {
+        key: {
+            "dtype": t.dtype,
+            "shape": [d.size for d in t.tensor_shape.dim],
+            "values": flat(tensor.to_list(t)),
+        }
+        for key, t in checkpoint.load(FOLDER / name).items()
+        if key != GRAPH
+    }
+    assert found == json.loads((FOLDER / f"{name}.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("path", "prefix"),
+    [
+        ("dtypes", "dtypes/ckpt-2"),
+        ("dtypes/checkpoint", "dtypes/ckpt-2"),
+        ("dtypes/ckpt-1", "dtypes/ckpt-1"),
+        ("dtypes/ckpt-1.index", "dtypes/ckpt-1"),
+        ("sharded/w.data-00001-of-00003", "sharded/w"),
+        ("dense_saved/saved_model.pb", "dense_saved/variables/variables"),
+    ],
+)
+def test_what_names_a_checkpoint(path, prefix):
+    assert checkpoint.load(FOLDER / path).prefix == str(FOLDER / prefix)
+
+
+def test_a_checkpoint_file_leads_only_into_its_folder(tmp_path):
+    (tmp_path / "checkpoint").write_text(f'model_checkpoint_path: "{FOLDER}/sharded/w"')
+    with pytest.raises(DecodeError, match="names 'w', which is not in the folder"):
+        checkpoint.load(tmp_path)
+    shutil.copytree(FOLDER / "sharded", tmp_path, dirs_exist_ok=True)
+    assert checkpoint.load(tmp_path).prefix == str(tmp_path / "w")
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [(None, "is missing"), (lambda d: d[:-1], "is cut off"), (lambda d: b"x" + d[1:], "checksum")],
+)
+def test_a_bad_shard_is_found_when_it_is_read(tmp_path, change, said):
+    shutil.copytree(FOLDER / "sharded", tmp_path, dirs_exist_ok=True)
+    shard = tmp_path / "w.data-00001-of-00003"
+    shard.write_bytes(change(shard.read_bytes())) if change else shard.unlink()
+    weights = checkpoint.load(tmp_path)
+    assert GRAPH in weights and len(weights) > 1
+    with pytest.raises(DecodeError, match=said):
+        dict(weights)
+
+
+@pytest.mark.parametrize("name", ["dtypes/ckpt-2", "sharded/w"])
+@pytest.mark.parametrize("is_verified", [True, False])
+def test_a_damaged_index_is_a_decode_error(tmp_path, monkeypatch, name, is_verified):
+    class Anything:
+        def __ne__(self, other):
+            return False
+
+    if not is_verified:  # As if the damage came with a checksum that suits it.
+        monkeypatch.setattr(table, "masked_crc", lambda data: Anything())
+    shutil.copytree((FOLDER / name).parent, (tmp_path / name).parent)
+    index, rng, refused = tmp_path / f"{name}.index", random.Random(0), 0
+    whole, truth = index.read_bytes(), dict(checkpoint.load(index))
+    for _ in range(400):
+        data = bytearray(whole)
+        data[rng.randrange(len(data))] = rng.choice([0, 1, 127, 255, rng.randrange(256)])
+        index.write_bytes(data)
+        try:
+            found = dict(checkpoint.load(index))
+        except DecodeError:
+            refused += 1
+        else:
+            assert found == truth or not is_verified
+    assert refused > 100
