@@ -4,9 +4,10 @@ import json
 import random
 import shutil
 
+import numpy
 import pytest
 
-from tests.support import DATA
+from tests.support import DATA, run
 from tfwire import DecodeError, checkpoint, tensor
 from tfwire.checkpoint import table
 
@@ -96,3 +97,45 @@ def test_a_damaged_index_is_a_decode_error(tmp_path, monkeypatch, name, is_verif
         else:
             assert found == truth or not is_verified
     assert refused > 100
+
+
+def test_a_models_weights_are_saved_under_their_names(tmp_path):
+    assert run("tensors", FOLDER / "dense_saved", "-o", tmp_path / "w.npz").status == 0
+    kernel = numpy.load(tmp_path / "w.npz")["sequential_1/dense_1/kernel"]
+    truth = next(iter(json.loads((FOLDER / "dense_saved.json").read_text()).values()))
+    assert (list(kernel.shape), kernel.ravel().tolist()) == (truth["shape"], truth["values"])
+
+
+def test_listing_and_choosing():
+    listed = "dense/bias  DT_FLOAT [5]\nembedding  DT_FLOAT [7, 5]\n"
+    for path in ("partitioned", "partitioned/model.ckpt-100", "partitioned/model.ckpt-100.index"):
+        assert run("tensors", FOLDER / path).out == listed
+    for name in ("step", "step/.ATTRIBUTES/VARIABLE_VALUE"):
+        assert run("tensors", FOLDER / "dtypes", name).out.split()[-1] == "42"
+    assert "did you mean 'step'" in run("tensors", FOLDER / "dtypes", "stop").err
+
+
+def test_nothing_is_half_written_or_overwritten(tmp_path):
+    shutil.copytree(FOLDER / "sharded", tmp_path / "in")
+    assert run("tensors", tmp_path / "in", "-o", tmp_path / "in/w.index").status == 2
+    (tmp_path / "in/w.data-00001-of-00003").unlink()
+    done = run("tensors", tmp_path / "in", "-o", tmp_path / "w.npz")
+    assert done.status == 1 and "is missing" in done.err
+    assert [each.name for each in tmp_path.iterdir()] == ["in"]
+
+
+def test_info_counts_each_variable_once():
+    printed = run("info", FOLDER / "dense_saved").out
+    assert "8 values in 2 variables" in printed
+    assert "variable     sequential_1/dense_1/bias: DT_FLOAT [2]" in printed
+    facts = json.loads(run("info", FOLDER / "partitioned", "--json").out)
+    assert facts["weights"] == {"variables": 2, "variable_values": 40}
+
+
+def test_a_model_whose_weights_are_not_all_there(tmp_path):
+    model = shutil.copytree(FOLDER / "dense_saved", tmp_path / "model")
+    (model / "variables/variables.data-00000-of-00001").unlink()
+    assert "_layers/1/bias  DT_FLOAT [2]" in run("tensors", model).out
+    (model / "variables/variables.index").write_text("a pointer")
+    done = run("info", model)
+    assert done.status == 0 and "the index cannot be read" in done.out

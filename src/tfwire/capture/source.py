@@ -71,6 +71,24 @@ def debug_file(path: str | os.PathLike[str]) -> str | None:
     return found if os.path.isfile(found) else None
 
 
+def variables_file(model: str) -> str | None:
+    """The index of the variables that are saved beside a SavedModel's file, if it is there."""
+    folder, name = os.path.split(model)
+    found = os.path.join(folder, "variables", "variables.index")
+    return found if name.startswith("saved_model.pb") and os.path.isfile(found) else None
+
+
+def is_checkpoint(path: str) -> bool:
+    """Whether `path` names a checkpoint, and not a model or a message."""
+    if os.path.isdir(path):
+        names = os.listdir(path)
+        has_model = any(name.startswith("saved_model.pb") for name in names)
+        return not has_model and any(n == "checkpoint" or n.endswith(".index") for n in names)
+    if os.path.exists(path):
+        return bool(re.search(r"(?:\.index|\.data-\d+-of-\d+)\Z", path))
+    return os.path.isfile(path + ".index")
+
+
 def as_stream(source: Any) -> Any:
     """Bytes, pasted text or a binary stream, as a binary stream."""
     if isinstance(source, str):

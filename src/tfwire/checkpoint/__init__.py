@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..capture.framing.tfrecord import masked_crc
 from ..errors import DecodeError, printable, quote
@@ -14,10 +14,11 @@ from ..tf.graph import DataType, TensorProto, TensorShapeProto
 from ..wire import check_size, decode_varint
 from .entries import Entry, read_entry, shard_count, slice_key
 from .locating import prefix_of
+from .naming import OBJECT_GRAPH, names_for
 from .slices import bounded, runs
 from .table import LARGEST_INDEX, read_table
 
-__all__ = ["Checkpoint", "load"]
+__all__ = ["Checkpoint", "Variable", "load"]
 
 
 def load(path: str | os.PathLike[str]) -> Checkpoint:
@@ -29,6 +30,15 @@ def load(path: str | os.PathLike[str]) -> Checkpoint:
         return Checkpoint(prefix_of(os.fspath(path)))
     except DecodeError as error:
         raise DecodeError(f"{printable(os.fspath(path))}: {error}") from None
+
+
+class Variable(NamedTuple):
+    """What a checkpoint says of a tensor. `name` is its author's, and `key` is TensorFlow's."""
+
+    name: str
+    key: str
+    dtype: int
+    shape: tuple[int, ...]
 
 
 class Checkpoint(Mapping[str, TensorProto]):
@@ -74,6 +84,22 @@ class Checkpoint(Mapping[str, TensorProto]):
             tensor.tensor_content = bytes(values)
         return tensor
 
+    def variables(self) -> list[Variable]:
+        """Every tensor but the object graph, which gives the names and is the only one read.
+
+        If its shard is not there, the names are paths. Damage raises DecodeError.
+        """
+        keys = [key for key in self if key != OBJECT_GRAPH]
+        stored, graph = self._table.get(OBJECT_GRAPH.encode()), b""
+        if stored and os.path.isfile(self._path_of(read_entry(stored))):
+            graph = b"".join(self[OBJECT_GRAPH].string_val)
+        names = names_for(keys, graph)
+        entries = ((key, read_entry(self._table[self._keys[key]])) for key in keys)
+        return [Variable(names[key], key, entry.dtype, entry.shape) for key, entry in entries]
+
+    def _path_of(self, entry: Entry) -> str:
+        return f"{self.prefix}.data-{entry.shard:05}-of-{self._shards:05}"
+
     def _shard(self, entry: Entry) -> str:
         """The path of the file that has an entry's bytes, once it is known to hold as many."""
         if entry.dtype not in DTYPES:
@@ -83,7 +109,7 @@ class Checkpoint(Mapping[str, TensorProto]):
         least = prod(entry.shape) * (DTYPES[entry.dtype].size or 1)
         if entry.size < least or (entry.size > least and DTYPES[entry.dtype] is not STRING):
             raise DecodeError(f"its {entry.size} bytes do not suit its shape")
-        path = f"{self.prefix}.data-{entry.shard:05}-of-{self._shards:05}"
+        path = self._path_of(entry)
         name = quote(os.path.basename(path))
         if not os.path.isfile(path):
             raise DecodeError(f"its shard {name} is missing")

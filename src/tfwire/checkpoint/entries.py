@@ -31,7 +31,7 @@ def _numbers(data: bytes) -> dict[int, int]:
     return {f.number: INT64.decode(f.value) for f in scan(data) if f.value is not None}
 
 
-def _parts(data: bytes, number: int) -> list[bytes]:
+def parts(data: bytes, number: int) -> list[bytes]:
     return [data[f.start : f.stop] for f in scan(data) if (f.number, f.wire_type) == (number, LEN)]
 
 
@@ -44,13 +44,13 @@ def shard_count(header: bytes) -> int:
 
 def read_entry(data: bytes) -> Entry:
     numbers = _numbers(data)
-    shape = tuple(each.size for each in decode(b"".join(_parts(data, 2)), TensorShapeProto).dim)
+    shape = tuple(each.size for each in decode(b"".join(parts(data, 2)), TensorShapeProto).dim)
     dtype, shard, offset, size, checksum = (numbers.get(each, 0) for each in (1, 3, 4, 5, 6))
     if min(shard, offset, size, *shape) < 0 or len(shape) > 254:
         raise DecodeError("its entry has a negative size or offset, or too many axes")
     slices = [
-        [(each.get(1, 0), each.get(2, _WHOLE)) for each in map(_numbers, _parts(part, 1))]
-        for part in _parts(data, 7)
+        [(each.get(1, 0), each.get(2, _WHOLE)) for each in map(_numbers, parts(part, 1))]
+        for part in parts(data, 7)
     ]
     return Entry(
         dtype, shape, shard, offset, size, (checksum % 2**32).to_bytes(4, "little"), slices

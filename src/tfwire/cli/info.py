@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
+from ..capture.source import is_checkpoint
 from .arguments import add_file, add_flag, add_reading
 from .inputs import opened
 from .output import note, write, write_json
@@ -21,8 +22,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from ..info import format_summary, summarize
 
-    with opened(args, is_quiet=True) as capture:
-        facts = summarize(capture)
+    if is_checkpoint(args.file):
+        from ..checkpoint import load
+        from ..info.variables import summarize_checkpoint
+
+        facts = summarize_checkpoint(load(args.file))
+    else:
+        with opened(args, is_quiet=True) as capture:
+            facts = summarize(capture)
     if args.json:
         write_json(facts)
     else:

@@ -8,7 +8,7 @@ from typing import Any
 from .._core import Message, built_in, describe, is_built_in, schema_table, set_fields
 from ..capture import Capture, Payload
 from ..capture.containers.traffic import Traffic
-from ..capture.source import FilePath, debug_file
+from ..capture.source import FilePath, debug_file, variables_file
 from ..errors import DecodeError
 from .graphs import dtype_name, graph_facts, sizes
 from .paths import absolute_paths
@@ -79,6 +79,18 @@ def summarize(capture: Capture) -> dict[str, Any]:
                     facts["paths"] = absolute_paths(describe(cls), payload.data)
     if capture.path and "debug_info" in facts and (beside := debug_file(capture.path)):
         facts["debug_info"] = _debug_beside(beside)
+    if capture.path and "weights" in facts and (index := variables_file(capture.path)):
+        from ..checkpoint import load
+        from .variables import summarize_checkpoint
+
+        # The graph may have several nodes for one variable, so only the checkpoint can count them.
+        try:
+            stored = summarize_checkpoint(load(index))
+        except DecodeError as error:
+            facts["variables_error"] = str(error)
+        else:
+            facts["weights"] |= stored["weights"]
+            facts["variables"] = stored["variables"]
     about = {"type": name, "form": capture.form, "framing": capture.framing, "size": capture.size}
     return about | {"messages": messages} | facts
 

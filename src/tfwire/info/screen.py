@@ -36,6 +36,12 @@ def _call_rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    if "prefix" in facts:
+        values, variables = facts["weights"]["variable_values"], len(facts["variables"])
+        yield from ((key, facts[key]) for key in ("type", "prefix"))
+        yield "weights", f"{values:,} value{'s' * (values != 1)} in {count(variables, 'variable')}"
+        yield from _variable_rows(facts, _MOST_FEATURES)
+        return
     if "calls" in facts:
         yield from _call_rows(facts)
         return
@@ -78,6 +84,9 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             if (n := weights[each + "_values"]) or weights[each + "s"]
         ]
         yield "weights", ", and ".join(held) or "none"
+    yield from _variable_rows(facts, _MOST_LISTED)
+    if "variables_error" in facts:
+        yield "variables", f"counted from the graph, since {facts['variables_error']}"
     yield from _listed("path", facts.get("paths", []))
     for other in facts.get("other_meta_graphs", ())[:_MOST_LISTED]:
         yield "also", f"a meta graph tagged {_some(other['tags'])}"
@@ -91,6 +100,11 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         yield from _listed("", paths)
     elif "debug_info" in facts:
         yield "debug info", "none"
+
+
+def _variable_rows(facts: dict[str, Any], most: int) -> Iterator[tuple[str, str]]:
+    lines = [f"{each['name']}: {_typed(each)}" for each in facts.get("variables", ())]
+    return _listed("variable", lines, most)
 
 
 def _typed(tensor: dict[str, Any]) -> str:

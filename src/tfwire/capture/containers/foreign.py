@@ -9,7 +9,7 @@ from ...errors import DecodeError
 _CAPTURE = "give tfwire the capture file itself, as `tcpdump -w` writes it"
 _EXPORT = "not protobuf; export a SavedModel and read its saved_model.pb"
 _CHECKPOINT = (
-    "a part of a TensorFlow checkpoint, which holds weights; "
+    "a part of a TensorFlow checkpoint, whose weights `tfwire tensors` reads; "
     "the graph is in the .meta file or saved_model.pb"
 )
 _BOM = rb"(?:\xef\xbb\xbf)?\s*"
