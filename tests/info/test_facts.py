@@ -1,5 +1,8 @@
 import shutil
 
+import pytest
+
+import tfwire
 from tests.support import DATA, read, run
 from tfwire import decode, encode, walk
 from tfwire.tensor import make
@@ -72,3 +75,11 @@ def test_paths_of_every_length_are_found():
         for value in (AttrValue(tensor=make(["a", path])), AttrValue(s=path.encode())):
             graph = GraphDef(node=[NodeDef(name="n", op="Const", attr={"value": value})])
             assert facts("-t", "GraphDef", stdin=encode(graph))["paths"] == [path]
+
+
+@pytest.mark.parametrize("path", ["/srv/private/v.txt", "gs://private/v.txt", "C:\\private\\v.txt"])
+def test_a_path_in_a_tables_shared_name(path):
+    name = tfwire.tf.AttrValue(s=f"hash_table_{path}_-2_-1".encode())
+    node = tfwire.tf.NodeDef(name="t", op="HashTableV2", attr={"shared_name": name})
+    data = encode(tfwire.tf.GraphDef(node=[node]))
+    assert facts("-t", "GraphDef", stdin=data)["paths"] == [path + "_-2_-1"]

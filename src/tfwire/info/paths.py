@@ -9,15 +9,18 @@ from .._core import Descriptor
 from ..wire import LEN, decode_span, decode_tag, skip_field
 
 _PART = rb"[\w.@+~\x80-\xff-]+"
+# A table that is read from a file is named `hash_table_` and then the path.
 _PATH = re.compile(
-    rb"(?:(?<![\w./:)>\]}*-])/(?!dev/|tensorflow\.)"
+    rb"(?:(?:(?<![\w./:)>\]}*-])|(?<=hash_table_))/(?!dev/|tensorflow\.)"
     + _PART
-    + rb"/|\b(?:gs|s3|hdfs|file)://(?=[\w/])|\b[A-Za-z]:\\)"
+    + rb"/|(?:\b|(?<=hash_table_))(?:(?:gs|s3|hdfs|file)://(?=[\w/])|[A-Za-z]:\\))"
     rb"""[^\x00-\x1f"',;|]*"""
 )
 # Most slashes are inside nodes' names. A path's follows no word, but for its own length. Each of
 # these starts with a literal, which is ten times as quick to search for as their union.
-_SLASH = re.compile(rb"""/(?:(?<![\w.>)-]/)|(?<=[\n\x12\x1a"]./))""" + _PART + rb"/", re.S).search
+_SLASH = re.compile(
+    rb"""/(?:(?<![\w.>)-]/)|(?<=table_/)|(?<=[\n\x12\x1a"]./))""" + _PART + rb"/", re.S
+).search
 _SCHEME_OR_DRIVE = re.compile(rb":(?://[\w/]|\\)").search
 _STRING_TENSOR = re.compile(rb"\x08\x07(?<!\x12\x02\x08\x07)[\x12B]").search
 _HOLD_WEIGHTS = ("NodeDef", "AttrValue", "TensorProto")
