@@ -139,3 +139,22 @@ def test_a_model_whose_weights_are_not_all_there(tmp_path):
     (model / "variables/variables.index").write_text("a pointer")
     done = run("info", model)
     assert done.status == 0 and "the index cannot be read" in done.out
+
+
+def test_weights_are_never_left_out_in_silence(tmp_path):
+    model = shutil.copytree(FOLDER / "dense_saved", tmp_path / "serving/3")
+    assert checkpoint.load(tmp_path / "serving").prefix == str(model / "variables/variables")
+    (model / "variables/variables.data-00000-of-00001").unlink()
+    assert "is missing" in run("tensors", model, "sequential_1/dense_1/bias").err
+    (model / "variables/variables.index").write_text("a pointer")
+    assert run("tensors", model, "Const").status == 0
+    shutil.rmtree(model / "variables")
+    done = run("tensors", model, "-o", tmp_path / "w.npz")
+    assert done.status == 1 and "not beside it" in done.err and not (tmp_path / "w.npz").exists()
+
+
+def test_the_other_files_of_a_checkpoint(tmp_path):
+    folder = shutil.copytree(FOLDER / "partitioned", tmp_path / "in")
+    for name in ("checkpoint", "model.ckpt-100.meta"):
+        assert run("tensors", folder / name).out.startswith("dense/bias  DT_FLOAT [5]\n")
+        assert run("tensors", folder, "-o", folder / name).status == 2

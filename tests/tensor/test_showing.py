@@ -50,7 +50,8 @@ def test_a_graphs_tensors_have_their_nodes_names():
 
 def test_an_npz_loses_nothing(tmp_path):
     target = tmp_path / "t.npz"
-    assert run("tensors", DATA / "tiny", "-o", target).status == 0
+    graph = run("decode", DATA / "tiny", "--at", "meta_graphs[0].graph_def").raw
+    assert run("tensors", "-o", target, stdin=graph).status == 0
     before = target.read_bytes()
     assert run("tensors", DATA / "records/examples.tfrecord", "-o", target).status == 1
     assert target.read_bytes() == before

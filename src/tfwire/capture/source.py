@@ -72,10 +72,15 @@ def debug_file(path: str | os.PathLike[str]) -> str | None:
 
 
 def variables_file(model: str) -> str | None:
-    """The index of the variables that are saved beside a SavedModel's file, if it is there."""
+    """The index of the variables that are saved beside a model's file, if it is there."""
     folder, name = os.path.split(model)
-    found = os.path.join(folder, "variables", "variables.index")
-    return found if name.startswith("saved_model.pb") and os.path.isfile(found) else None
+    if name.startswith("saved_model.pb"):
+        found = os.path.join(folder, "variables", "variables.index")
+    elif name.endswith(".meta"):
+        found = model.removesuffix(".meta") + ".index"
+    else:
+        return None
+    return found if os.path.isfile(found) else None
 
 
 def is_checkpoint(path: str) -> bool:
@@ -85,7 +90,7 @@ def is_checkpoint(path: str) -> bool:
         has_model = any(name.startswith("saved_model.pb") for name in names)
         return not has_model and any(n == "checkpoint" or n.endswith(".index") for n in names)
     if os.path.exists(path):
-        return bool(re.search(r"(?:\.index|\.data-\d+-of-\d+)\Z", path))
+        return bool(re.search(r"(?:(?<![^/\\])checkpoint|\.index|\.data-\d+-of-\d+)\Z", path))
     return os.path.isfile(path + ".index")
 
 

@@ -6,6 +6,7 @@ import os
 import re
 
 from .. import text
+from ..capture.source import model_file, variables_file
 from ..errors import DecodeError, quote
 from ..tf.checkpoint import CheckpointState
 
@@ -32,11 +33,17 @@ def prefix_of(path: str) -> str:
                 file.read(_LARGEST_STATE + 1), CheckpointState, max_size=_LARGEST_STATE
             )
         # The file may name a folder of the machine that wrote it, so only the last part is used.
-        name = re.split(r"[/\\:]", named.model_checkpoint_path)[-1]
-        if name and os.path.isfile((own := os.path.join(path, name)) + ".index"):
+        name = re.split(r"[/\\]", named.model_checkpoint_path)[-1]
+        name = "" if name == "." else name  # The prefix was the folder itself.
+        if not os.path.splitdrive(name)[0] and os.path.isfile(
+            (own := os.path.join(path, name)) + ".index"
+        ):
             return own
         raise DecodeError(f"its checkpoint file names {quote(name)}, which is not in the folder")
     names = sorted(name[:-6] for name in os.listdir(path) if name.endswith(".index"))
+    has_versions = not names and any(name.isdigit() for name in os.listdir(path))
+    if has_versions and (index := variables_file(model_file(path))):
+        return index.removesuffix(".index")
     if len(names) != 1:
         which = (
             f"several checkpoints, such as {quote(names[-1])}; name one"

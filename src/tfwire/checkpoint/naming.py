@@ -21,7 +21,7 @@ def names_for(keys: Collection[str], graph: bytes) -> dict[str, str]:
     for node in parts(graph, 1):
         for attribute in parts(node, 2):
             name, key = (b"".join(parts(attribute, n)).decode("utf-8", "replace") for n in (2, 3))
-            if key.endswith(_VALUE) and name not in ("", "Variable"):
+            if key.endswith(_VALUE) and name not in ("", "Variable", "ShardedVariable"):
                 own[key] = name
     paths = {key: key.removesuffix(_VALUE) for key in keys}
     times = Counter(name for key in keys for name in {own.get(key), paths[key]})

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, nullcontext
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .._core import built_in
 from ..capture import Capture
@@ -56,14 +56,19 @@ def run(args: Namespace) -> int:
         if not stored:
             capture = stack.enter_context(opened(args, is_quiet=bool(args.output)))
             stored = capture.path and variables_file(capture.path)
-        weights = _loaded(stored) if stored else None
+        # A model's constants can be asked for by name, whatever has become of its variables.
+        weights, damage = _loaded(stored, may_fail=bool(capture and args.more))
         if args.output:
             _refuse_if_input(args.output, capture, weights)
         is_listing = not (args.output or args.json or args.more)
-        sources = [_in_capture(capture)] if capture else []
+        sources = (
+            [_in_capture(capture, bool(args.output and not (stored or args.more)))]
+            if capture
+            else []
+        )
         if weights and not is_listing:
             sources.insert(0, _in_checkpoint(weights, args.more))
-        chosen = _chosen(chain(*sources), args.more)
+        chosen = _chosen(chain(*sources), args.more, damage)
         if args.output:
             with (
                 nullcontext(sys.stdout.buffer)
@@ -96,10 +101,25 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _loaded(path: str) -> Checkpoint:
+def _loaded(path: str | None, may_fail: bool) -> tuple[Checkpoint | None, DecodeError | None]:
+    """The checkpoint, and whatever may keep a variable from being found by its name."""
+    if not path:
+        return None, None
     from ..checkpoint import load
+    from ..checkpoint.naming import OBJECT_GRAPH
 
-    return load(path)
+    try:
+        weights = load(path)
+        weights.variables()
+    except DecodeError as error:
+        if not may_fail:
+            raise
+        return None, error
+    try:
+        weights.get(OBJECT_GRAPH)
+    except DecodeError as error:
+        return weights, error
+    return weights, None
 
 
 def _refuse_if_input(output: str, capture: Capture | None, weights: Checkpoint | None) -> None:
@@ -110,9 +130,11 @@ def _refuse_if_input(output: str, capture: Capture | None, weights: Checkpoint |
         and os.path.exists(output)
         and os.path.samefile(capture.path, output)
     )
-    is_weights = weights is not None and target.startswith(
-        (os.path.realpath(weights.prefix) + ".index", os.path.realpath(weights.prefix) + ".data-")
-    )
+    is_weights = False
+    if weights is not None:
+        prefix = os.path.realpath(weights.prefix + ".x").removesuffix("x")
+        own = prefix + "index", prefix + "meta", os.path.join(os.path.dirname(prefix), "checkpoint")
+        is_weights = target in own or target.startswith(prefix + "data-")
     if is_model or is_weights:
         raise UsageError("-o would replace the input with its tensors; name another file")
 
@@ -121,14 +143,17 @@ def _in_checkpoint(weights: Checkpoint, names: list[str]) -> Iterator[Named]:
     """One that has no values, or is not asked for, is not read."""
     from ..tensor import Named
     from ..tensor.dtypes import DTYPES
-    from ..tf.graph import TensorProto
+    from ..tf.graph import TensorProto, TensorShapeProto
 
-    for name, key, dtype, _ in weights.variables():
+    for name, key, dtype, shape in weights.variables():
         is_read = dtype in DTYPES and (not names or name in names or key in names)
-        yield Named(name, key, weights[key] if is_read else TensorProto(dtype=dtype))
+        axes = TensorShapeProto(dim=[TensorShapeProto.Dim(size=size) for size in shape])
+        yield Named(
+            name, key, weights[key] if is_read else TensorProto(dtype=dtype, tensor_shape=axes)
+        )
 
 
-def _in_capture(capture: Capture) -> Iterator[Named]:
+def _in_capture(capture: Capture, refuses_variables: bool) -> Iterator[Named]:
     from ..tensor import find
     from ..tf.graph import TensorProto
 
@@ -136,10 +161,25 @@ def _in_capture(capture: Capture) -> Iterator[Named]:
     is_bare = capture.likeliest == "tensorflow.TensorProto"
     bare = ((TensorProto, payload) for payload in capture.payloads())
     for cls, payload in bare if is_bare else capture.typed_payloads():
-        yield from find(capture.decode(built_in(cls), payload), keep=False)
+        m = capture.decode(built_in(cls), payload)
+        if refuses_variables and _has_variables(m):
+            raise DecodeError(
+                "its weights are in a checkpoint, which is not beside it; "
+                "give that instead, or name the constants to save"
+            )
+        yield from find(m, keep=False)
 
 
-def _chosen(tensors: Iterator[Named], names: list[str]) -> Iterator[Named]:
+def _has_variables(m: Any) -> bool:
+    """Whether `m` is a model that was saved with a checkpoint."""
+    saved = (each for each in getattr(m, "meta_graphs", [m]) if getattr(each, "saver_def", None))
+    nodes = (node for each in saved if each.graph_def for node in each.graph_def.node)
+    return any(node.op in ("VarHandleOp", "VariableV2", "Variable") for node in nodes)
+
+
+def _chosen(
+    tensors: Iterator[Named], names: list[str], damage: DecodeError | None
+) -> Iterator[Named]:
     missing, others = dict.fromkeys(names), set[str]()
     for each in tensors:
         if not names or each.name in names or each.path in names:
@@ -148,7 +188,9 @@ def _chosen(tensors: Iterator[Named], names: list[str]) -> Iterator[Named]:
         elif len(others) < _MOST_SUGGESTED_FROM:
             others.add(each.name)
     for name in missing:
-        raise DecodeError(f"no tensor is called {quote(name)}{suggest(name, sorted(others))}")
+        raise damage or DecodeError(
+            f"no tensor is called {quote(name)}{suggest(name, sorted(others))}"
+        )
 
 
 def _with_values(tensors: Iterator[Named], dtypes: set[int]) -> Iterator[Named]:

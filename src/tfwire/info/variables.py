@@ -6,13 +6,13 @@ from math import prod
 from typing import Any
 
 from ..checkpoint import Checkpoint
-from ..tensor.dtypes import dtype_name
+from ..tensor.dtypes import DTYPES, dtype_name
 
 
 def summarize_checkpoint(weights: Checkpoint) -> dict[str, Any]:
     """As plain data that `json.dumps` takes. Raises DecodeError."""
     variables = weights.variables()
-    total = sum(prod(each.shape) for each in variables)
+    total = sum(prod(each.shape) for each in variables if each.dtype in DTYPES)
     return {
         "type": "checkpoint",
         "prefix": weights.prefix,
