@@ -60,24 +60,21 @@ def version_chosen(path: str, model: str) -> str | None:
 
 def debug_file(path: str | os.PathLike[str]) -> str | None:
     """The debug info that TensorFlow saves beside the model at `path`, if it is there."""
-    path = model_file(path)
-    folder, name = os.path.split(path)
-    if name.startswith("saved_model.pb"):
-        found = os.path.join(folder, "debug", "saved_model_debug_info.pb")
-    elif name.endswith(".meta"):
-        found = path.removesuffix(".meta") + ".debug"
-    else:
-        return None
-    return found if os.path.isfile(found) else None
+    return _beside(model_file(path), ("debug", "saved_model_debug_info.pb"), ".debug")
 
 
 def variables_file(model: str) -> str | None:
     """The index of the variables that are saved beside a model's file, if it is there."""
+    return _beside(model, ("variables", "variables.index"), ".index")
+
+
+def _beside(model: str, in_folder: tuple[str, str], ending: str) -> str | None:
+    """The file `in_folder` of a SavedModel, or that with `ending` in place of a `.meta`'s."""
     folder, name = os.path.split(model)
     if name.startswith("saved_model.pb"):
-        found = os.path.join(folder, "variables", "variables.index")
+        found = os.path.join(folder, *in_folder)
     elif name.endswith(".meta"):
-        found = model.removesuffix(".meta") + ".index"
+        found = model.removesuffix(".meta") + ending
     else:
         return None
     return found if os.path.isfile(found) else None

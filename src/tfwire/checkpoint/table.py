@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..capture.containers import snappy
+from ..capture.containers.foreign import TABLE_MAGIC
 from ..capture.framing.tfrecord import masked_crc
 from ..errors import DecodeError
 from ..wire import decode_varint
 
 LARGEST_INDEX = 256 << 20  # As a file, and with its blocks and its keys spelt out.
 
-_MAGIC = bytes.fromhex("57fb808b247547db")
 _FOOTER = 48
 _TRAILER = 5  # After each block: how it is compressed, and a checksum.
 
 
 def read_table(data: bytes) -> dict[bytes, bytes]:
     """Every key and value. Raises DecodeError."""
-    if len(data) < _FOOTER or not data.endswith(_MAGIC):
+    if len(data) < _FOOTER or not data.endswith(TABLE_MAGIC):
         raise DecodeError("it does not end as an index does; it may be cut off")
     footer = data[-_FOOTER:]
     after_meta = decode_varint(footer, decode_varint(footer)[1])[1]

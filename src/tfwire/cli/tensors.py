@@ -14,13 +14,14 @@ from .._core import built_in
 from ..capture import Capture
 from ..capture.source import is_checkpoint, variables_file
 from ..errors import DecodeError, count, printable, quote, suggest
+from ..tf.catalogue import VARIABLE_OPS
 from .arguments import add_file, add_flag, add_reading
 from .destination import replacing
 from .inputs import opened
 from .output import UsageError, flush_if_live, note, write
 
 if TYPE_CHECKING:
-    from ..checkpoint import Checkpoint
+    from ..checkpoint import Checkpoint, Variable
     from ..tensor import Named
 
 SUMMARY = "list the tensors in any message or checkpoint, print some whole, or save them as .npz"
@@ -57,7 +58,7 @@ def run(args: Namespace) -> int:
             capture = stack.enter_context(opened(args, is_quiet=bool(args.output)))
             stored = capture.path and variables_file(capture.path)
         # A model's constants can be asked for by name, whatever has become of its variables.
-        weights, damage = _loaded(stored, may_fail=bool(capture and args.more))
+        weights, variables, damage = _loaded(stored, may_fail=bool(capture and args.more))
         if args.output:
             _refuse_if_input(args.output, capture, weights)
         is_listing = not (args.output or args.json or args.more)
@@ -67,7 +68,7 @@ def run(args: Namespace) -> int:
             else []
         )
         if weights and not is_listing:
-            sources.insert(0, _in_checkpoint(weights, args.more))
+            sources.insert(0, _in_checkpoint(weights, variables, args.more))
         chosen = _chosen(chain(*sources), args.more, damage)
         if args.output:
             with (
@@ -87,7 +88,7 @@ def run(args: Namespace) -> int:
                 raise
         else:
             is_empty = True
-            for name, _, dtype, shape in weights.variables() if weights and is_listing else ():
+            for name, _, dtype, shape in variables if is_listing else ():
                 write(f"{printable(name)}  {dtype_name(dtype)} {list(shape)}\n")
                 is_empty = False
             for each in chosen:
@@ -101,25 +102,27 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _loaded(path: str | None, may_fail: bool) -> tuple[Checkpoint | None, DecodeError | None]:
-    """The checkpoint, and whatever may keep a variable from being found by its name."""
+def _loaded(
+    path: str | None, may_fail: bool
+) -> tuple[Checkpoint | None, list[Variable], DecodeError | None]:
+    """The checkpoint, its variables, and whatever may keep one from being found by its name."""
     if not path:
-        return None, None
+        return None, [], None
     from ..checkpoint import load
     from ..checkpoint.naming import OBJECT_GRAPH
 
     try:
         weights = load(path)
-        weights.variables()
+        variables = weights.variables()
     except DecodeError as error:
         if not may_fail:
             raise
-        return None, error
+        return None, [], error
     try:
         weights.get(OBJECT_GRAPH)
     except DecodeError as error:
-        return weights, error
-    return weights, None
+        return weights, variables, error
+    return weights, variables, None
 
 
 def _refuse_if_input(output: str, capture: Capture | None, weights: Checkpoint | None) -> None:
@@ -139,13 +142,15 @@ def _refuse_if_input(output: str, capture: Capture | None, weights: Checkpoint |
         raise UsageError("-o would replace the input with its tensors; name another file")
 
 
-def _in_checkpoint(weights: Checkpoint, names: list[str]) -> Iterator[Named]:
+def _in_checkpoint(
+    weights: Checkpoint, variables: list[Variable], names: list[str]
+) -> Iterator[Named]:
     """One that has no values, or is not asked for, is not read."""
     from ..tensor import Named
     from ..tensor.dtypes import DTYPES
     from ..tf.graph import TensorProto, TensorShapeProto
 
-    for name, key, dtype, shape in weights.variables():
+    for name, key, dtype, shape in variables:
         is_read = dtype in DTYPES and (not names or name in names or key in names)
         axes = TensorShapeProto(dim=[TensorShapeProto.Dim(size=size) for size in shape])
         yield Named(
@@ -174,7 +179,7 @@ def _has_variables(m: Any) -> bool:
     """Whether `m` is a model that was saved with a checkpoint."""
     saved = (each for each in getattr(m, "meta_graphs", [m]) if getattr(each, "saver_def", None))
     nodes = (node for each in saved if each.graph_def for node in each.graph_def.node)
-    return any(node.op in ("VarHandleOp", "VariableV2", "Variable") for node in nodes)
+    return any(node.op in VARIABLE_OPS for node in nodes)
 
 
 def _chosen(

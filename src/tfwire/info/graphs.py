@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._core import describe, elements
+from ..tf.catalogue import VARIABLE_OPS
 from .ops import output_dtype
 
 _MOST_MULTIPLIED = 256  # No tensor has more axes, and their product would take long.
 _INPUTS = ("Placeholder", "PlaceholderV2", "PlaceholderWithDefault", "_Arg")
-_VARIABLES = ("VarHandleOp", "VariableV2", "Variable")
 # Nothing consumes these either, but they are run for their effect, or were left over.
 _IS_NO_RESULT = re.compile(
     r"Const|NoOp|Assert|Assign\w*|(?:Resource)?Apply\w+|Save\w*|\w*IsInitialized\w*|\w+Initialized"
@@ -53,7 +53,7 @@ def graph_facts(graph: Any, *, with_ends: bool = True) -> dict[str, Any]:
             constants[0] += 1
             tensor = getattr(node.attr.get("value"), "tensor", None)
             constants[1] += _size(tensor.tensor_shape) if tensor else 0
-        elif node.op in _VARIABLES and "shape" in node.attr:
+        elif node.op in VARIABLE_OPS and "shape" in node.attr:
             variables[node.name] = _size(node.attr["shape"].shape)
         elif node.op in _INPUTS:
             inputs.append(_about(node, is_old))
@@ -89,7 +89,7 @@ def _outputs(graph: Any, consumed: set[str]) -> list[dict[str, Any]]:
     for node in _each(graph, "node"):
         if (
             node.name not in consumed
-            and node.op not in _INPUTS + _VARIABLES
+            and node.op not in _INPUTS + VARIABLE_OPS
             and not _IS_NO_RESULT(node.op)
             and not (node.op in ("Identity", "ReadVariableOp") and _IS_UNUSED_READ(node.name))
         ):

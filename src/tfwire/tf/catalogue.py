@@ -61,6 +61,8 @@ DETECTED = [
 ]
 
 
+VARIABLE_OPS = ("VarHandleOp", "VariableV2", "Variable")
+
 # A field that no real one of these requests lacks, which tells it from a response that also fits.
 REQUEST_NEEDS = {
     "tensorflow.RunStepRequest": "session_handle",

@@ -57,7 +57,7 @@ _BY_SHAPE = [
         "nothing but zero bytes at its start; it may have been reserved and never written",
     ),
 ]
-_TABLE_MAGIC = bytes.fromhex("57fb808b247547db")
+TABLE_MAGIC = bytes.fromhex("57fb808b247547db")
 
 
 def refuse_foreign(data: bytes, file_name: str = "", *, is_well_formed: bool = False) -> None:
@@ -65,7 +65,7 @@ def refuse_foreign(data: bytes, file_name: str = "", *, is_well_formed: bool = F
     head = data[:65536]
     known = _BY_START if is_well_formed else _BY_START + _BY_SHAPE
     what = next((what for start, what in known if re.match(start, head[:4096], re.S)), None)
-    if not what and (data[-8:] == _TABLE_MAGIC or re.search(r"\.data-\d+-of-\d+$", file_name)):
+    if not what and (data[-8:] == TABLE_MAGIC or re.search(r"\.data-\d+-of-\d+$", file_name)):
         what = _CHECKPOINT
     if not (what or is_well_formed) and (head.startswith(b"PRI * HTTP/2") or _is_http2(head)):
         what = f"HTTP/2 traffic with its frame headers still on; {_CAPTURE}"

@@ -65,39 +65,38 @@ class Transcriber:
             about = _comment(origin) or "# an empty message\n" * (not fields)
             self._write(separator(self._messages) + about + "".join(raw_lines(fields)))
 
-    def _in_call(self, m: Message, origin: Origin) -> None:
-        self._messages += 1
-        pieces: list[str] = []
+    def _print(self, m: Message, write: Callable[[str], object], type_url: str = "") -> None:
         printer: BasePrinter
         if self._as_json:
             from ...json.printer import Printer as JsonPrinter
 
             printer = JsonPrinter(
-                pieces.append,
-                self._registry,
-                indent=self._indent,
-                style=self._style,
-                **self._options,
+                write, self._registry, indent=self._indent, style=self._style, **self._options
             )
+            printer.type_url = type_url
         else:
             from ...text.printer import Printer
 
-            label = f"# proto-message: {name_of(type(m))}\n"
-            self._write(separator(self._messages) + _comment(origin) + label)
-            printer = Printer(self._write, self._registry, **self._options)
+            printer = Printer(write, self._registry, **self._options)
             printer.notes = self._notes
         printer.run(m, is_valid=True)
         self.was_shortened |= printer.was_shortened
-        if self._as_json:
-            keys = dumps(
-                _keys_of(origin),
-                indent=self._indent,
-                separators=(",", ": " if self._indent else ":"),
-            )
-            keys, body = keys[:-1].rstrip(), "".join(pieces)
-            if not body.startswith("{"):  # A well-known type with a form of its own.
-                body = f'{{"@value":{body}}}'
-            self._write(keys + "," * (body != "{}") + body[1:] + "\n")
+
+    def _in_call(self, m: Message, origin: Origin) -> None:
+        self._messages += 1
+        if not self._as_json:
+            label = f"# proto-message: {name_of(type(m))}\n"
+            self._write(separator(self._messages) + _comment(origin) + label)
+            self._print(m, self._write)
+            return
+        pieces: list[str] = []
+        self._print(m, pieces.append)
+        separators = ",", ": " if self._indent else ":"
+        keys = dumps(_keys_of(origin), indent=self._indent, separators=separators)
+        keys, body = keys[:-1].rstrip(), "".join(pieces)
+        if not body.startswith("{"):  # A well-known type with a form of its own.
+            body = f'{{"@value":{body}}}'
+        self._write(keys + "," * (body != "{}") + body[1:] + "\n")
 
     def message(self, m: Message, is_part: bool = False, origin: Origin | None = None) -> None:
         """Text says the type of a message that `is_part` of another, since little else may."""
@@ -115,28 +114,16 @@ class Transcriber:
         cls = type(m)
         self._release()
         self._messages += 1
-        printer: BasePrinter
         if self._as_json:
-            from ...json.printer import Printer as JsonPrinter
-
             has_url = is_labelled and not self._options.get("drop_unknown")
-            printer = JsonPrinter(
-                self._write, self._registry, indent=self._indent, style=self._style, **self._options
-            )
-            printer.type_url = f"type.googleapis.com/{name_of(cls)}" * has_url
+            self._print(m, self._write, f"type.googleapis.com/{name_of(cls)}" * has_url)
+            self._write("\n")
         else:
-            from ...text.printer import Printer
-
             label = f"# proto-message: {name_of(cls)}\n" * is_labelled
             if is_blank and not is_part and self._types[1:]:  # Nothing shows which side it is.
                 label = "# an empty message\n"
             self._write(separator(self._messages) + label)
-            printer = Printer(self._write, self._registry, **self._options)
-            printer.notes = self._notes
-        printer.run(m, is_valid=True)
-        self.was_shortened |= printer.was_shortened
-        if self._as_json:
-            self._write("\n")
+            self._print(m, self._write)
 
     def trailer(self, data: bytes) -> None:
         self._release()
