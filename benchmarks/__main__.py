@@ -15,11 +15,22 @@ from pathlib import Path
 import tfwire
 from tfwire.capture import Capture
 
-from . import chart, datasets, everyday, features, processes, report, schemas, turns, workloads
+from . import (
+    chart,
+    datasets,
+    everyday,
+    features,
+    processes,
+    report,
+    schemas,
+    streams,
+    turns,
+    workloads,
+)
 from .runtimes import RUNTIMES
 from .worker import JOBS, Runner
 
-USUAL = ["everyday", "core", "graphs", "weights", "formats", "data", "process"]
+USUAL = ["everyday", "streams", "core", "graphs", "weights", "formats", "data", "process"]
 SECTIONS = [*USUAL, "wide", "features"]
 GOOGLE = ["tfwire", "upb", "google-pure"]
 BINARY = ["decode", "encode", "read"]
@@ -36,6 +47,8 @@ class Settings:
     frozen_size: int = 512 << 20
     memory: bool = True
     longest: float = 60.0  # No round of an operation starts after this many seconds.
+    stream_length: int = 200_000
+    stream_rounds: int = 3
 
 
 def parse_arguments():
@@ -108,7 +121,11 @@ def measure_everyday(settings):
 
 
 def measure(args):
-    settings = Settings(1, 0.001, 8 << 20, memory=False) if args.quick else Settings()
+    settings = (
+        Settings(1, 0.001, 8 << 20, False, stream_length=200, stream_rounds=1)
+        if args.quick
+        else Settings()
+    )
     if args.file:
         yield from measure_file(
             args, Settings(min(settings.rounds, 5), settings.seconds, 0, False, 0.7)
@@ -117,6 +134,7 @@ def measure(args):
     core = workloads.core()
     sections = {
         "everyday": lambda: measure_everyday(settings),
+        "streams": lambda: streams.compare(settings),
         "core": lambda: turns.compare("core", core, BINARY, RUNTIMES, settings),
         "graphs": lambda: turns.compare(
             "graphs", workloads.models(), ["decode", *JOBS], GOOGLE, settings
@@ -137,7 +155,7 @@ def measure(args):
         "features": lambda: features.measure(settings),
     }
     for name in args.sections or (SECTIONS if args.all else USUAL):
-        if name in ("process", "features") and not hasattr(os, "wait4"):
+        if name in ("streams", "process", "features") and not hasattr(os, "wait4"):
             report.skipping(f"{name}: it needs Linux or macOS")
         else:
             yield from sections[name]()

@@ -71,7 +71,8 @@ def _schema_for(folder, ending):
 
 def run(arguments, cache):
     """`(output, seconds, peak bytes)` of one Python process."""
-    environment = os.environ | {"PYTHONPYCACHEPREFIX": str(cache), "PYTHONDONTWRITEBYTECODE": ""}
+    environment = os.environ | {"PYTHONPYCACHEPREFIX": str(cache)}
+    environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONUNBUFFERED": ""}
     command = [sys.executable, "-I", "-S", "-c", LAUNCH, sys.executable, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, env=environment, check=True)
     status, seconds, peak = json.loads(done.stderr.splitlines()[-1])

@@ -101,17 +101,32 @@ def everyday_screen(results):
     lines = [f"{'everyday messages':18}" + "".join(f"{name:>17}" for name in peers)]
     for operation in dict.fromkeys(row["operation"] for row in rows):
         leads = [against(results, "everyday", operation, [name]).values() for name in peers]
-        cells = [f"{geometric_mean(each):.2f}x ({min(each):.2f})" if each else "" for each in leads]
-        lines.append(f"{operation:18}" + "".join(f"{cell:>17}" for cell in cells))
+        lines.append(f"{operation:18}{_cells(leads)}")
     return [*lines, "Each is the geometric mean, and in brackets the least.", ""] if rows else []
+
+
+def streams_screen(results):
+    """A line for each job of the command line on a stream of small messages."""
+    ours = [row for row in results if (row["section"], row["runtime"]) == ("streams", "tfwire")]
+    lines = [f"{'a stream, by command':22}{'time':>13}{'library loop':>17}{'upb script':>17}"]
+    for job in dict.fromkeys(row["operation"] for row in ours):
+        seconds = geometric_mean(row["seconds"] for row in ours if row["operation"] == job)
+        leads = [against(results, "streams", job, [name]).values() for name in ("library", "upb")]
+        lines.append(f"{job:22}{seconds:11.2f} s{_cells(leads)}".rstrip())
+    return [*lines, "Each is over four framings.", ""] if ours else []
+
+
+def _cells(leads):
+    cells = [f"{geometric_mean(each):.2f}x ({min(each):.2f})" if each else "" for each in leads]
+    return "".join(f"{cell:>17}" for cell in cells)
 
 
 def screen(results):
     """Then a line for each other job: the best pure-Python peer and the best native one."""
-    lines = everyday_screen(results)
+    lines = everyday_screen(results) + streams_screen(results)
     jobs = {}
     for row in results:
-        if row["runtime"] != "tfwire" and row["section"] not in ("everyday", "features"):
+        if row["runtime"] != "tfwire" and row["section"] not in ("everyday", "streams", "features"):
             is_mean = row["section"] in ("core", "graphs", "formats", "wide")
             about = row["section"] if is_mean else _fitted(row["workload"], 29)
             jobs.setdefault((about, row["operation"]), []).append(row)

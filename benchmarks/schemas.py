@@ -23,14 +23,14 @@ def current():
 def using(path):
     """Give the workers that start meanwhile a .proto file, a folder of them or a descriptor set."""
     with tempfile.TemporaryDirectory() as folder:
-        os.environ[_VARIABLE] = _compiled(path, folder)
+        os.environ[_VARIABLE] = compiled(path, folder)
         try:
             yield
         finally:
             del os.environ[_VARIABLE]
 
 
-def _compiled(path, folder):
+def compiled(path, folder):
     if path.is_file() and path.suffix != ".proto":
         return str(path)
     path, made = path.resolve(), os.path.join(folder, "schema.desc")
