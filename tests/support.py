@@ -16,7 +16,8 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 import tfwire
 from tfwire import cli, wire
-from tfwire._core.decoding import careful, decode_part
+from tfwire._core.decoding import careful
+from tfwire._core.decoding.api import decode_part
 from tfwire._core.decoding.checker import is_good
 from tfwire._core.decoding.plan import CHECKED, PARTIAL, full_plan
 from tfwire.capture import write_frames

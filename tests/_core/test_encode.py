@@ -141,7 +141,7 @@ def test_deeper_than_the_stack(write):
 
 
 def test_size_limit(monkeypatch):
-    monkeypatch.setattr(tfwire._core.encoding, "MAX_SIZE", 4)
+    monkeypatch.setattr(tfwire._core.encoding.api, "MAX_SIZE", 4)
     with pytest.raises(EncodeError, match="size limit"):
         encode(NodeDef(name="abc"))
 

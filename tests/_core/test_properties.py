@@ -19,7 +19,8 @@ from tests.declared import ALL
 from tests.effort import sample, share
 from tests.support import POOL, assert_same_values, at_once, google, on_demand, outcome
 from tfwire import decode, encode, tf
-from tfwire._core.decoding import careful, plan_for
+from tfwire._core import plan_for
+from tfwire._core.decoding import careful
 from tfwire._core.encoding import writers
 from tfwire.capture.dump import dump
 

@@ -5,7 +5,7 @@ This module is its one door: the layers above import from here, and from nothing
 
 from .base import Message, set_fields
 from .declaring import enumeration, field, install, later, mapping, message, repeated
-from .decoding import (
+from .decoding.api import (
     as_type,
     decode,
     decode_part,
@@ -27,7 +27,7 @@ from .decoding.unread import (
     packed_pieces,
     peek,
 )
-from .encoding import check_part, encode, encode_part
+from .encoding.api import check_part, encode, encode_part
 from .encoding.hoard import Hoard
 from .encoding.writers import by_key, checked_unknown
 from .reflect import clear_field, merge, set_field, validate, which_oneof

@@ -5,10 +5,10 @@ from __future__ import annotations
 from ..errors import EncodeError, quote, suggest
 from ..wire import MAX_DEPTH, MAX_SIZE
 from .base import Message
-from .decoding import check_limits, merge_bytes
+from .decoding.api import check_limits, merge_bytes
 from .decoding.buffers import sliceable
 from .decoding.loop import Kept
-from .encoding import check_part, encode, encode_part
+from .encoding.api import check_part, encode, encode_part
 from .encoding.writers import checked_unknown
 from .schema.descriptor import UNKNOWN, Field, describe, describe_instance
 

@@ -11,7 +11,7 @@ An input goes one way through these stages, and each has a folder:
 from __future__ import annotations
 
 from .detection.judge import UnknownTypeError, detect_type
-from .framing import Frame, Writer, read_frames, salvage_frames, write_frames
+from .framing.table import Frame, Writer, read_frames, salvage_frames, write_frames
 from .payload import Call, Origin, Payload
 from .reader import Capture
 from .source import Reader

@@ -23,10 +23,10 @@ from .containers.traffic import Traffic
 from .detection.causes import behind_header, likely_cause
 from .detection.fit import before_zeros
 from .detection.judge import SIDES, Judge, Types, choose, name_of
-from .forms import FORMS, LINES
-from .framing import FRAMINGS, Frame, is_connects
+from .forms.table import FORMS, LINES
+from .framing.table import FRAMINGS, Frame, is_connects
 from .payload import Payload
-from .recognition import Wanted, recognize
+from .recognition.layers import Wanted, recognize
 from .source import Reader, Source, as_stream, model_file
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from types import ModuleType
 
 from .. import __version__
 from ..capture.detection.judge import SIDES
-from ..capture.forms import FORMS, LINES
-from ..capture.framing import FRAMINGS
+from ..capture.forms.table import FORMS, LINES
+from ..capture.framing.table import FRAMINGS
 from ..wire import MAX_SIZE
 
 # Each is a module here, with a SUMMARY, EXAMPLES, `add_arguments(parser)` and `run(args)`.

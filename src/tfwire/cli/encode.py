@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 from .._core import encode
 from ..capture import Capture, Frame, write_frames
 from ..capture.containers.compression import deflater
-from ..capture.framing import FRAMINGS
+from ..capture.framing.table import FRAMINGS
 from ..errors import DecodeError
 from .arguments import add_file, add_flag, add_reading
 from .destination import replacing

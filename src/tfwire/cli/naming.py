@@ -6,7 +6,8 @@ import os
 import re
 from typing import NamedTuple
 
-from ..capture.framing import TABLE, tfrecord
+from ..capture.framing import tfrecord
+from ..capture.framing.table import TABLE
 from .output import UsageError
 
 _COMPRESSIONS = {".gz": "gzip", ".gzip": "gzip", ".z": "zlib", ".zz": "zlib", ".zlib": "zlib"}

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ...errors import DecodeError
 from ...wire import check_size
-from . import Spelling
+from .table import Spelling
 
 _LONGEST_LINE = 2048
 _OFFSET = re.compile(r"[ \t]*(?:0x)?([0-9a-f]{4,16})(:|(?=\s)|$)", re.I).match

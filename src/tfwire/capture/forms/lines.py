@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from ...errors import DecodeError
-from . import Spelling
+from .table import Spelling
 
 _WRAP_WIDTHS = (32, 60, 64, 72, 76, 80, 100, 120, 128)  # xxd, OpenSSL, MIME and terminals.
 

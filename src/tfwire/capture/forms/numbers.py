@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from ...errors import DecodeError, count
-from . import Spelling
 from .lines import by_lines
+from .table import Spelling
 
 _LONGEST_LABEL = 300
 _BLOCK = 1 << 16

@@ -10,9 +10,9 @@ from itertools import pairwise
 from ...errors import DecodeError, error_in_text
 from ...text.literals import hide_escaped_quotes, unescape
 from ..schemaless.guess import is_message
-from . import Spelling
 from .lines import by_lines
 from .numbers import is_postgres
+from .table import Spelling
 
 _NOT_BASE64 = re.compile(r"""[^A-Za-z0-9+/_=\s,"'-]""").search
 _QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")

@@ -7,7 +7,7 @@ import re
 from urllib.parse import quote, unquote
 
 from ...errors import DecodeError
-from . import is_connects
+from .table import is_connects
 
 # Connect's names for gRPC's statuses, in the order of their numbers.
 _CODES = """ok canceled unknown invalid_argument deadline_exceeded not_found already_exists

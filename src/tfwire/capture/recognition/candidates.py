@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from ...errors import DecodeError
 from ...wire import MAX_SIZE, scan
-from .. import framing as framings
 from ..containers.compression import GZIP_MAGIC, inflate_start
 from ..detection.causes import behind_header
 from ..detection.fit import Fit, is_well_formed
 from ..detection.judge import Judge, Verdict
-from ..forms import Spelling
+from ..forms.table import Spelling
+from ..framing import table as framings
 from ..source import HEAD
 
 # How good a reading is. TILED: its frames add up, but what they hold is not well-formed.

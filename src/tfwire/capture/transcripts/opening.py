@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...errors import DecodeError
 from ..detection.judge import Judge, Types, UnknownTypeError, name_of
-from ..forms import Spelling
+from ..forms.table import Spelling
 from ..payload import Payload
 from ..recognition.candidates import FIT, NONSENSE, WELL_FORMED, Reading
 from ..source import HEAD, Source

@@ -13,7 +13,7 @@ from ...errors import printable
 from ...text import separator
 from ...text.literals import quote_bytes
 from ..detection.judge import Types, name_of
-from ..framing import SUCCESS
+from ..framing.table import SUCCESS
 
 if TYPE_CHECKING:
     from ..payload import Origin

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..._formats.reading import as_text
 from ...errors import DecodeError
 from ...text.literals import hide_escaped_quotes, unescape
-from ..framing import Frame
+from ..framing.table import Frame
 from ..schemaless.raw_parser import parse_raw
 from .parsing import MARK, whole
 

@@ -1,0 +1,241 @@
+"""`decode` and its variants: they choose a plan, run the fast loop, and fall back on an error."""
+
+from __future__ import annotations
+
+import functools
+
+from ...errors import TOO_DEEP_FOR_STACK, DecodeError, quote
+from ...wire import MAX_DEPTH, MAX_SIZE, check_size
+from ..schema.descriptor import Descriptor, describe
+from ..schema.paths import narrow
+from ..schema.required import MISSING, first_missing, has_required
+from ..schema.text_only import LEVELS
+from . import careful
+from .buffers import sliceable
+from .checker import is_good
+from .jobs import ascii_reader
+from .loop import GIVE_UP, read
+from .plan import CHECKED, PARTIAL, STRICT, VIEWING, Plan, full_plan, selecting_plan
+from .waiting import HUGE_INPUT, WORTH_CHECKING
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any, TypeVar
+
+    from ...wire import Buffer
+    from ..base import Message
+
+    M = TypeVar("M", bound=Message)
+
+_new = object.__new__
+
+
+def decode(
+    data: Buffer,
+    message_type: type[M],
+    *,
+    only: Iterable[str] | None = None,
+    partial: bool = False,
+    max_depth: int = MAX_DEPTH,
+    max_size: int = MAX_SIZE,
+) -> M:
+    """Read `data` as one message of `message_type`, or raise DecodeError.
+
+    `only` lists the dotted paths to read, such as `node.name` or `node[3].name`. The rest, unknown
+    fields included, is stepped over, neither copied nor looked into. `partial` lets required fields
+    be missing.
+    """
+    m: M
+    try:
+        cls, plan, read_ascii = message_type.__descriptor__._reader
+    except (AttributeError, TypeError):
+        cls = None
+    if cls is not message_type:
+        cls, plan, read_ascii = _reader(message_type)
+    if type(data) is not bytes:
+        data = sliceable(data, max_size, copy=only is None)
+    size = len(data)
+    if size > max_size or max_depth < 0:
+        check_limits(size, max_size, max_depth)
+    if only is not None:
+        plan = plan_for(message_type, only)
+    elif partial and plan.mode == STRICT:
+        plan = full_plan(plan.descriptor, PARTIAL)
+    elif read_ascii and data.isascii() and max_depth >= LEVELS and size < HUGE_INPUT:
+        if (m := read_ascii(data, data.decode(), 0, size)) is not None:
+            return m
+    elif size >= HUGE_INPUT and _would_decode(data, cls, max_depth):
+        plan = full_plan(plan.descriptor, CHECKED)
+    m = _new(cls)
+    try:
+        read(m.__dict__, plan, data, 0, size, max_depth, 0)
+    except (*GIVE_UP, RecursionError):
+        m = _new(cls)
+        if error := _read_carefully(m, plan, data, max_depth):
+            raise error from None
+    if only is not None and plan.picks:
+        narrow(m, plan.picks)
+    return m
+
+
+def _reader(message_type: Any) -> tuple[Any, Plan, Any]:
+    """The class to build, the plan, and any direct path for the whole message."""
+    plan = plan_for(message_type, None)
+    # A subclass that only adds methods is built as itself, and a pickled copy as its original.
+    cls = message_type if issubclass(message_type, plan.cls) else plan.cls
+    if cls is not plan.cls:
+        return cls, plan, None
+    descriptor = plan.descriptor
+    descriptor._reader = reader = descriptor._reader or (cls, plan, ascii_reader(cls))
+    return reader
+
+
+def as_type(m: Any, message_type: type[M]) -> M:
+    """A new message, made an instance of `message_type` if that is a subclass of its own class."""
+    if type(m) is not message_type:
+        held, m = m.__dict__, _new(_reader(message_type)[0])
+        m.__dict__ = held
+    typed: M = m
+    return typed
+
+
+def _read_carefully(
+    m: Message, plan: Plan, b: bytes, depth: int, *, salvaging: bool = False
+) -> DecodeError | None:
+    """Merge `b` into `m` as far as it can be read. Returns the error, if there is one."""
+    # Required fields are looked for at the end, because a message may come in parts.
+    is_strict = plan.mode == STRICT
+    plan = full_plan(plan.descriptor, PARTIAL) if is_strict else plan
+    try:
+        careful.read(m.__dict__, plan, b, 0, len(b), depth, salvaging=salvaging)
+        return incomplete(m) if is_strict else None
+    except DecodeError as error:
+        return error.with_traceback(None)
+    except RecursionError:
+        return DecodeError(f"is {TOO_DEEP_FOR_STACK}", offset=0)
+
+
+def incomplete(m: Message) -> DecodeError | None:
+    """The error for a required field that `m` lacks, if it lacks one."""
+    missing = first_missing(m)
+    return DecodeError(MISSING, missing, code="required") if missing else None
+
+
+def _would_decode(b: Any, cls: type[Message], depth: int) -> bool:
+    descriptor = describe(cls)
+    is_checkable = type(b) is bytes and not has_required(descriptor)
+    return is_checkable and is_good(descriptor, b, 0, len(b), depth)
+
+
+def decode_part(b: bytes, cls: type[M], depth: int = MAX_DEPTH, mode: int = PARTIAL) -> M:
+    """As `decode`, but required fields may be missing."""
+    plan = full_plan(describe(cls), mode)
+    m: M = _new(plan.cls)
+    try:
+        read(m.__dict__, plan, b, 0, len(b), depth, 0)
+    except (*GIVE_UP, RecursionError):
+        m = _new(plan.cls)
+        if error := _read_carefully(m, plan, b, depth):
+            raise error from None
+    return m
+
+
+def decode_to_print(b: Any, cls: type[M]) -> M | None:
+    """A message that copies little of `b`, or None if `b` may not decode.
+
+    Its long lists wait, and its large `bytes` values are memoryviews.
+    """
+    return decode_part(b, cls, mode=VIEWING) if _would_decode(b, cls, MAX_DEPTH) else None
+
+
+def merge_bytes(held: dict[str, Any], descriptor: Descriptor, b: bytes, depth: int) -> None:
+    """Merge into a message's `__dict__`, whose lists are lists. On an error, it is unchanged."""
+    plan = full_plan(descriptor, PARTIAL)
+    try:
+        read({}, plan, b, 0, len(b), depth, 0)
+    except (*GIVE_UP, RecursionError):
+        if error := _read_carefully(_new(plan.cls), plan, b, depth):
+            raise error from None
+    else:
+        # The trial did not build long lists, so only on short input is `read` sure to finish.
+        if len(b) < WORTH_CHECKING:
+            read(held, plan, b, 0, len(b), depth, -1)
+            return
+    careful.read(held, plan, b, 0, len(b), depth)
+
+
+def salvage(
+    data: Buffer,
+    message_type: type[M],
+    *,
+    only: Iterable[str] | None = None,
+    partial: bool = False,
+    max_depth: int = MAX_DEPTH,
+    max_size: int = MAX_SIZE,
+) -> tuple[M, DecodeError | None]:
+    """`(message, error)`: all that is readable before the damage, down to the innermost field.
+
+    The error is the one that `decode` raises, or None if the bytes are whole.
+    """
+    only = kept(only)
+    plan, m = plan_for(message_type, only), _new(_reader(message_type)[0])
+    try:
+        b = sliceable(data, max_size)
+        check_limits(len(b), max_size, max_depth)
+    except DecodeError as too_large:
+        return m, too_large
+    try:
+        whole = decode(
+            b, message_type, only=only, partial=partial, max_depth=max_depth, max_size=max_size
+        )
+        return whole, None
+    except DecodeError as error:
+        _read_carefully(m, plan, b, max_depth, salvaging=True)
+        if plan.picks:
+            narrow(m, plan.picks)
+        return m, error.with_traceback(None)
+
+
+def plan_for(message_type: type[Message], only: Iterable[str] | None) -> Plan:
+    """The plan for a call's arguments. Raises TypeError or ValueError if they are wrong."""
+    if not isinstance(message_type, type):
+        raise TypeError(f"expected a message class, got {quote(message_type)}")
+    if only is None:
+        return full_plan(describe(message_type), STRICT)
+    if isinstance(only, str):
+        raise TypeError(f"only takes a list of paths, such as [{only!r}]")
+    return selecting_plan(describe(message_type), tuple(only))
+
+
+def kept(only: Iterable[str] | None) -> Iterable[str] | None:
+    """`only` as something that can be gone through more than once."""
+    return only if only is None or isinstance(only, str) else tuple(only)
+
+
+def check_limits(size: int, max_size: int, max_depth: int) -> None:
+    if max_depth < 0:
+        raise ValueError("max_depth cannot be negative")
+    check_size(size, max_size)
+
+
+def decoder(
+    message_type: type[M],
+    *,
+    only: Iterable[str] | None = None,
+    partial: bool = False,
+    max_depth: int = MAX_DEPTH,
+    max_size: int = MAX_SIZE,
+) -> Callable[[Buffer], M]:
+    """`decode` with all but the bytes given. With `encode`, it serves as a grpcio serializer."""
+    only = kept(only)
+    plan_for(message_type, only)
+    check_limits(0, max_size, max_depth)
+    return functools.partial(
+        decode,
+        message_type=message_type,
+        only=only,
+        partial=partial,
+        max_depth=max_depth,
+        max_size=max_size,
+    )
