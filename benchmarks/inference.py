@@ -28,7 +28,7 @@ def sorts_in(data, descriptor, path=()):
     """`(path, sort)` for each field of the sample, as the descriptor has it."""
     for found in scan(data):
         if field := descriptor.by_number.get(found.number):
-            inner, here = field._inner, (*path, found.number)
+            inner, here = field.nested_type, (*path, found.number)
             is_packed = not inner and found.wire_type == LEN != field.kind.wire_type
             yield here, "message" if inner else sort_of(field.kind.name, is_packed)
             if inner:

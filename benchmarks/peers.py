@@ -127,11 +127,13 @@ def pure_protobuf(cls):
             fields = []
             for f in descriptor.fields:
                 name = f.kind.name
-                one = f._inner and declare(f._inner, (*outer, descriptor))
+                one = f.nested_type and declare(f.nested_type, (*outer, descriptor))
                 one = one or getattr(annotations, special.get(name, name), None)
                 one = one or PYTHON_TYPES.get(name, int)
-                default = dataclasses.field(default_factory=(lambda: None) if f._singular else list)
-                hint = typing.Optional[one] if f._singular else list[one]  # noqa: UP045
+                default = dataclasses.field(
+                    default_factory=(lambda: None) if f.is_singular else list
+                )
+                hint = typing.Optional[one] if f.is_singular else list[one]  # noqa: UP045
                 fields.append((f.attribute, Annotated[hint, annotations.Field(f.number)], default))
             made[descriptor] = dataclasses.make_dataclass("Peer", fields, bases=(BaseMessage,))
         return made[descriptor]

@@ -8,7 +8,7 @@ import tfwire
 @cache
 def _fields(cls):
     return [
-        (f.attribute, f.name, f._singular, bool(f.key), f.message)
+        (f.attribute, f.name, f.is_singular, bool(f.key), f.message)
         for f in tfwire.describe(cls).fields
     ]
 
@@ -50,7 +50,7 @@ def read_by_listing(m):
 
 def read_by_our_listing(m):
     for field, value in tfwire.list_fields(m):
-        if field._singular:
+        if field.is_singular:
             if field.message:
                 read_by_our_listing(value)
         else:
@@ -82,14 +82,16 @@ def table_for(descriptor, dialect, made):
         rows, oneofs = made.setdefault(descriptor, []), {}
         for field in descriptor.fields:
             is_map = field.key and dialect.has_maps
-            holds = field.message and tfwire.describe(field.message) if is_map else field._inner
+            holds = (
+                field.message and tfwire.describe(field.message) if is_map else field.nested_type
+            )
             inner = holds and table_for(holds, dialect, made)
             name = dialect.keyword(descriptor.cls, field)
             if field.oneof and dialect.has_oneofs:
                 oneofs.setdefault(name, {})[field.name] = inner
             else:
                 rows.append(
-                    (name, "one" if field._singular else "map" if is_map else "list", inner)
+                    (name, "one" if field.is_singular else "map" if is_map else "list", inner)
                 )
         rows += [(name, "oneof", members) for name, members in oneofs.items()]
     return made[descriptor]

@@ -54,7 +54,10 @@ def assert_same_descriptor(cls, pool):
         else:
             assert (field.name, field.json_name) == (other.name, other.json_name)
         assert (field.packed, field.required) == (other.is_packed, other.is_required), field
-        assert (field.has_presence, field._singular) == (other.has_presence, not other.is_repeated)
+        assert (field.has_presence, field.is_singular) == (
+            other.has_presence,
+            not other.is_repeated,
+        )
         oneof = other.containing_oneof and other.containing_oneof.name
         assert field.oneof == oneof or (field.oneof is None and oneof.endswith("_" + other.name))
         assert field.declared_default == (other.default_value if other.has_default_value else None)

@@ -28,7 +28,7 @@ COPIES = [copy.copy, copy.deepcopy, dataclasses.replace, lambda m: pickle.loads(
 
 
 def is_unread(m, name):
-    return name not in vars(m) and tfwire.describe(m).by_name[name]._unread in vars(m)
+    return name not in vars(m) and tfwire.describe(m).by_name[name].lazy_key in vars(m)
 
 
 def step(data, lazy, eager):
@@ -45,7 +45,7 @@ def step(data, lazy, eager):
     elif how == "clear":
         tfwire.clear_field(lazy, field)
         tfwire.clear_field(eager, field)
-    elif how == "empty" and not field._singular:
+    elif how == "empty" and not field.is_singular:
         getattr(lazy, field.attribute).clear()
         getattr(eager, field.attribute).clear()
     elif how == "merge":

@@ -34,7 +34,7 @@ def printed(m):
 
 def read_some(data, m):
     for field in tfwire.describe(m).fields:
-        if {field.attribute, field._unread} & vars(m).keys() and data.draw(st.booleans()):
+        if {field.attribute, field.lazy_key} & vars(m).keys() and data.draw(st.booleans()):
             value = getattr(m, field.attribute)
             for _, each in field._items_in(value) if field.message else ():
                 read_some(data, each)

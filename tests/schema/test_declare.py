@@ -63,7 +63,7 @@ def facts(cls):
         return [getattr(field, n) for n in names], held, values, repr(field.declared_default)
 
     descriptor = describe(cls)
-    return list(map(of, descriptor.fields)), descriptor._reserved, descriptor._is_message_set
+    return list(map(of, descriptor.fields)), descriptor.reserved_names, descriptor.is_message_set
 
 
 @pytest.mark.parametrize("name", SCHEMAS)

@@ -39,7 +39,10 @@ def test_declaration(cls):
     for field in ours.fields:
         other = theirs.fields_by_name[field.name]
         assert (field.json_name, field.packed) == (other.json_name, other.is_packed)
-        assert (field.has_presence, field._singular) == (other.has_presence, not other.is_repeated)
+        assert (field.has_presence, field.is_singular) == (
+            other.has_presence,
+            not other.is_repeated,
+        )
         oneof = other.containing_oneof and other.containing_oneof.name
         assert field.oneof == (None if oneof == f"_{field.name}" else oneof)
         if other.message_type and other.message_type.GetOptions().map_entry:

@@ -58,12 +58,12 @@ def _as_dataclass(cls: type[Message]) -> type:
     descriptor = getattr(cls, "__descriptor__", None)
     written = getattr(descriptor.cls, "__annotations__", {}) if descriptor else {}
     annotations, body = {UNKNOWN: "bytes"}, {UNKNOWN: dataclasses.field(default=b"")}
-    for field in descriptor._declared if descriptor else ():
+    for field in descriptor.declared_fields if descriptor else ():
         annotations[field.attribute] = written.get(field.attribute, "typing.Any")
         body[field.attribute] = (
-            dataclasses.field(default=field._default())
-            if field._singular
-            else dataclasses.field(default_factory=type(field._default()))
+            dataclasses.field(default=field.new_default())
+            if field.is_singular
+            else dataclasses.field(default_factory=type(field.new_default()))
         )
     twin = type("_", (), {**body, "__annotations__": annotations, "__doc__": "Its fields."})
     return dataclasses.dataclass(twin, kw_only=True, repr=False, eq=False)
@@ -98,7 +98,7 @@ class Message:
         def __init__(self, /, **values):
             if not self.__attributes__.issuperset(values):
                 stray = next(name for name in values if name not in self.__attributes__)
-                raise TypeError(self.__descriptor__._no_such_field(stray, self.__attributes__))
+                raise TypeError(self.__descriptor__.no_such_field(stray, self.__attributes__))
             self.__dict__ = values
 
         def __replace__(self, /, **changes):
@@ -112,7 +112,7 @@ class Message:
             return NotImplemented
         ours, others = self.__dict__, other.__dict__
         for name in {key.removesuffix(UNREAD) for key in (*ours, *others)}:
-            field = self.__descriptor__._by_attribute.get(name)
+            field = self.__descriptor__.by_attribute.get(name)
             if field is None or _same_bytes(field, ours, others):
                 continue
             mine, theirs = peek(field, ours), peek(field, others)
@@ -154,9 +154,9 @@ def set_fields(m: Message) -> list[Field]:
         field
         for field in m.__descriptor__.fields
         if (
-            field._is_written(held[field.attribute])
+            field.is_written(held[field.attribute])
             if field.attribute in held
-            else field._unread in held and has_elements(field, held)
+            else field.lazy_key in held and has_elements(field, held)
         )
     ]
 
@@ -165,9 +165,9 @@ def _changed(m: Message, *, keep: bool = False) -> dict[str, Any]:
     """Every attribute that differs from its default, valid or not."""
     held, changed = m.__dict__.copy(), {}
     for field in m.__descriptor__.fields:
-        if field.attribute in held or field._unread in held:
+        if field.attribute in held or field.lazy_key in held:
             value = getattr(m, field.attribute) if keep else peek(field, held)
-            if type(value) is not type(field._default()) or value or field._is_written(value):
+            if type(value) is not type(field.new_default()) or value or field.is_written(value):
                 changed[field.attribute] = value
     if m.unknown_fields != b"":
         changed[UNKNOWN] = m.unknown_fields
@@ -177,9 +177,9 @@ def _changed(m: Message, *, keep: bool = False) -> dict[str, Any]:
 
 def _same_bytes(field: Field, ours: dict[str, Any], others: dict[str, Any]) -> bool:
     """Whether both hold the field unread, and spelt alike."""
-    unread = ours.get(field._unread)
+    unread = ours.get(field.lazy_key)
     is_read = field.attribute in ours or field.attribute in others
-    if unread is None or is_read or (other := others.get(field._unread)) is None:
+    if unread is None or is_read or (other := others.get(field.lazy_key)) is None:
         return False
     (a, start, end), (b, p, q) = span_of(unread), span_of(other)
     return end - start == q - p and b.startswith(memoryview(a)[start:end], p)

@@ -139,7 +139,7 @@ def message(
             raise TypeError(f"{cls.__qualname__} cannot have an __init__ of its own")
         body = vars(cls)
         fields = [
-            each._bind(_attribute(cls, name, each), proto2=proto2, message_set=message_set)
+            each.bind(_attribute(cls, name, each), proto2=proto2, message_set=message_set)
             for name, each in body.items()
             if isinstance(each, Field)
         ]
@@ -153,7 +153,7 @@ def message(
                 "and none may be called unknown_fields"
             )
         descriptor = Descriptor(full_name, cls, fields, reserved)
-        descriptor._is_message_set, descriptor._registry = message_set, DECLARED.seen_from(cls)
+        descriptor.is_message_set, descriptor.registry = message_set, DECLARED.seen_from(cls)
         install(descriptor)
         DECLARED.classes.setdefault(full_name, []).append(cls)
         return cls
@@ -177,7 +177,9 @@ class _LaterDefault:
         self.field = field
 
     def __get__(self, m: Message | None, cls: type | None = None) -> Any:
-        setattr(self.field._owner.cls, self.field.attribute, zero := self.field._default())
+        setattr(
+            self.field.containing_type.cls, self.field.attribute, zero := self.field.new_default()
+        )
         return zero
 
 
@@ -185,14 +187,16 @@ def install(descriptor: Descriptor) -> None:
     """Give a descriptor's class its defaults, and so make it a message."""
     cls: Any = descriptor.cls
     for each in descriptor.fields:
-        if each._singular and not each.has_presence and isinstance(each.kind, LaterEnum):
+        if each.is_singular and not each.has_presence and isinstance(each.kind, LaterEnum):
             setattr(cls, each.attribute, _LaterDefault(each))
         else:
-            setattr(cls, each.attribute, each._default() if each._singular else Container(each))
-    cls.__attributes__ = frozenset([UNKNOWN, *descriptor._by_attribute])
+            setattr(
+                cls, each.attribute, each.new_default() if each.is_singular else Container(each)
+            )
+    cls.__attributes__ = frozenset([UNKNOWN, *descriptor.by_attribute])
     cls.__descriptor__ = descriptor
     # Only where it is needed, because it makes every assignment to the class's instances slower.
-    if not all(each._singular for each in descriptor.fields):
+    if not all(each.is_singular for each in descriptor.fields):
         cls.__delattr__ = _delete
     if hasattr(cls, "__post_init__"):
         cls.__init__ = _init_and_then_post_init
@@ -200,11 +204,11 @@ def install(descriptor: Descriptor) -> None:
 
 def _delete(self: Message, name: str) -> None:
     """`del` empties a list or a map, whether or not it has been read."""
-    field = self.__descriptor__._by_attribute.get(name)
-    if field is None or field._singular:
+    field = self.__descriptor__.by_attribute.get(name)
+    if field is None or field.is_singular:
         object.__delattr__(self, name)
     else:
-        self.__dict__.pop(field._unread, None)
+        self.__dict__.pop(field.lazy_key, None)
         self.__dict__.pop(name, None)
 
 

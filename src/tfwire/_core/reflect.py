@@ -40,7 +40,7 @@ def clear_field(m: Message, field: str | Field) -> None:
     descriptor = describe_instance(m)
     members = descriptor.oneofs.get(field) if isinstance(field, str) else None
     for each in members or (descriptor._field(field),):
-        m.__dict__.pop(each._unread, None)
+        m.__dict__.pop(each.lazy_key, None)
         m.__dict__.pop(each.attribute, None)
 
 
@@ -52,7 +52,7 @@ def which_oneof(m: Message, oneof: str) -> str | None:
         raise ValueError(f"{descriptor.name} has no oneof {quote(oneof)}{near}")
     names = [f.name for f in descriptor.oneofs[oneof] if getattr(m, f.attribute) is not None]
     if len(names) > 1:
-        raise EncodeError(descriptor.by_name[names[1]]._beside(names[0]), names[1])
+        raise EncodeError(descriptor.by_name[names[1]].oneof_conflict(names[0]), names[1])
     return names[0] if names else None
 
 
@@ -84,19 +84,19 @@ def _in_other_forms(m: Message, depth: int) -> Iterator[tuple[dict[str, Any], st
     """
     descriptor, held = describe(m), m.__dict__
     for key, value in held.items():
-        field = descriptor._by_attribute.get(key)
+        field = descriptor.by_attribute.get(key)
         try:
             if key == UNKNOWN and type(value) is not Kept:
                 yield held, key, Kept([checked_unknown(value)])
-            elif field is None or (field._singular and (value is None or not field.message)):
+            elif field is None or (field.is_singular and (value is None or not field.message)):
                 continue
             elif field.repeated and not isinstance(value, list):
-                yield held, key, list(field._checked_container(value))
+                yield held, key, list(field.checked_container(value))
             elif not isinstance(
-                value, (field._singular and field.message) or type(field._default())
+                value, (field.is_singular and field.message) or type(field.new_default())
             ):
                 raise EncodeError(f"cannot merge into {quote(value)}")
-            elif field._singular and depth:
+            elif field.is_singular and depth:
                 yield from _in_other_forms(value, depth - 1)
         except EncodeError as error:
             error.prepend(descriptor._name_of(key))

@@ -38,7 +38,7 @@ def list_fields(m: Message) -> list[tuple[Field, Any]]:
         is_plainly = (
             value is not None if has_presence else type(value) in _TRUE_IF_WRITTEN and value
         )
-        if is_plainly or (field and field._is_written(value)):
+        if is_plainly or (field and field.is_written(value)):
             found.append((field, value))
     return found
 
@@ -89,10 +89,10 @@ def _children(
 ) -> Iterator[tuple[str, Message]]:
     held = m.__dict__
     for field in _fields_toward(describe(m), types):
-        if field._singular:
+        if field.is_singular:
             if (child := held.get(field.attribute)) is not None:
                 yield prefix + field.name, child
-        elif field.attribute in held or field._unread in held:
+        elif field.attribute in held or field.lazy_key in held:
             if keep or field.key:
                 items = field._items_in(getattr(m, field.attribute) if keep else peek(field, held))
             else:
@@ -110,7 +110,7 @@ def message_at(m: Message, path: str) -> Message:
     for field, key in steps_of(describe_instance(m), path) if path.strip() else ():
         if not field.message:
             raise ValueError(f"{field.name} does not hold a message")
-        if key is None and not field._singular:
+        if key is None and not field.is_singular:
             raise ValueError(f"{field.name} takes {subscript_of(field)}")
         reached += "." * bool(reached) + field.name + f"[{key!r}]" * (key is not None)
         value = getattr(m, field.attribute)

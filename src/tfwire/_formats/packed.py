@@ -10,11 +10,13 @@ ANY = "google.protobuf.Any"
 
 
 def is_any(descriptor: Descriptor) -> bool:
-    if descriptor.full_name != ANY or list(descriptor._by_attribute) != ["type_url", "value"]:
+    if descriptor.full_name != ANY or list(descriptor.by_attribute) != ["type_url", "value"]:
         return False
-    url, value = descriptor._declared
+    url, value = descriptor.declared_fields
     kinds_fit = isinstance(url.kind, String) and value.kind is BYTES
-    return kinds_fit and (url.number, value.number) == (1, 2) and url._singular and value._singular
+    return (
+        kinds_fit and (url.number, value.number) == (1, 2) and url.is_singular and value.is_singular
+    )
 
 
 def packed_type(url: str, registry: Registry) -> type[Message] | None:
@@ -28,7 +30,7 @@ def halves(m: Message) -> tuple[str, bytes]:
     held = m.__dict__
     url, value = (
         field.kind.checked(held[field.attribute])
-        if field.attribute in held and field._is_written(held[field.attribute])
+        if field.attribute in held and field.is_written(held[field.attribute])
         else field.kind.default
         for field in m.__descriptor__.fields
     )

@@ -32,14 +32,14 @@ class Slot:
 
     def __init__(self, field: Field, bit: int) -> None:
         self.field, self.name, self.kind = field, field.attribute, field.kind
-        self.singular, self.is_map = field._singular, field.key is not None
+        self.singular, self.is_map = field.is_singular, field.key is not None
         self.nests = self.is_map or field.kind.name == "message"
         self.bit = bit  # Its oneof's, or 0.
         self.inner: Any = None  # The table of what it holds, once `look_inside` has found it.
 
     def look_inside(self) -> Table:
-        assert self.field._inner is not None
-        self.inner = inner = table_of(self.field._inner, type(self))
+        assert self.field.nested_type is not None
+        self.inner = inner = table_of(self.field.nested_type, type(self))
         return inner
 
     @cached_property

@@ -57,7 +57,7 @@ def _speller(field: Field, show: Callable[[Any], str]) -> Speller:
     """`show` for the values of `field` that are plainly valid, short, and finite."""
     kind: Any = field.kind
     usual = kind.usual
-    zero = show(kind.default) if field._writes_zero else ""
+    zero = show(kind.default) if field.writes_zero else ""
 
     def spell_integer(value: Any) -> str | None:
         if type(value) is usual and low <= value <= high:
@@ -88,7 +88,7 @@ def _speller(field: Field, show: Callable[[Any], str]) -> Speller:
         return None
 
     if isinstance(kind, Enum):
-        names = {n: show(n) if n or field._writes_zero else "" for n in kind.members}
+        names = {n: show(n) if n or field.writes_zero else "" for n in kind.members}
         return spell_member
     if isinstance(kind, Integer):
         low, high = kind.low, kind.high
@@ -102,8 +102,8 @@ def _speller(field: Field, show: Callable[[Any], str]) -> Speller:
 def shortcut(field: Field) -> tuple[int, Any]:
     """The op for `field`, and the usual type of its value."""
     kind = field.kind
-    if not field._singular:
-        return MANY if field._inner else SCALARS, type(field._default())
+    if not field.is_singular:
+        return MANY if field.nested_type else SCALARS, type(field.new_default())
     if field.message:
         return MESSAGE, field.message
     if isinstance(kind, Integer):
@@ -113,13 +113,13 @@ def shortcut(field: Field) -> tuple[int, Any]:
 
 def checked(field: Field, value: Any) -> Any:
     """One scalar as it would read back, or None if it is not written. Raises EncodeError."""
-    if value is None and field.has_presence and not field._owner._is_entry:
+    if value is None and field.has_presence and not field.containing_type.is_map_entry:
         return None
     is_view = type(value) is memoryview and (value.format, value.strides) == ("B", (1,))
     if is_view and field.kind is BYTES:
-        return value if len(value) or field._writes_zero else None  # It may be too large to copy.
+        return value if len(value) or field.writes_zero else None  # It may be too large to copy.
     value = field.kind.checked(value)
-    return value if field._writes_zero or field._is_written(value) else None
+    return value if field.writes_zero or field.is_written(value) else None
 
 
 class Row:
@@ -152,12 +152,14 @@ class Row:
         self.most = getattr(kind, "high", 0)
         self.is_wide = self.most >= 2**32  # JSON quotes such an integer.
         self.inner: Any = table_of(field.message.__descriptor__) if field.message else None
-        self.label = field._text_name + (" {\n" if field._inner else ": ")  # In the text format.
+        self.label = field.text_name + (
+            " {\n" if field.nested_type else ": "
+        )  # In the text format.
         self.spell: Any = None
         if field.key:
             self.many = printer.entries
             self.halves = [
-                type(self)(half, printer, table_of, formatter) for half in field._entry.fields
+                type(self)(half, printer, table_of, formatter) for half in field.map_entry.fields
             ]
         elif field.message:
             self.many = printer.messages
@@ -202,7 +204,7 @@ class BasePrinter:
         """Print `m`. If it is not valid, this raises EncodeError and nothing is written."""
         self._unchecked = None if is_valid else m
         try:
-            self.registry = self.registry or type(m).__descriptor__._registry
+            self.registry = self.registry or type(m).__descriptor__.registry
             self.whole(m)
         except (EncodeError, AttributeError, RecursionError) as error:
             check_part(m)
@@ -249,16 +251,16 @@ class BasePrinter:
         """The elements of a list, at least one and at most some thousands at a time."""
         if type(batches) is tuple and type(only := batches[0]) is list and 0 < len(only) <= BLOCK:
             return batches
-        lists = map(field._checked_container, batches)
+        lists = map(field.checked_container, batches)
         return (each[at : at + BLOCK] for each in lists for at in range(0, len(each), BLOCK))
 
     def entries_of(self, field: Field, entries: Any) -> Any:
-        entries = entries if type(entries) is dict else field._checked_container(entries)
+        entries = entries if type(entries) is dict else field.checked_container(entries)
         return (by_key(entries, field) if self.sort else entries).items()
 
     def waiting(self, row: Any, held: dict[str, Any], pad: str, depth: int) -> None:
         """Print a field that has not been built, by `row.many`, which takes it in batches."""
-        field, unread = row.field, held.get(row.field._unread)
+        field, unread = row.field, held.get(row.field.lazy_key)
         if unread is None:  # Another thread has just built it.
             row.many(self, row, [peek(field, held)], pad, depth)
         elif type(unread) is not bytes or not field.message:

@@ -58,7 +58,7 @@ def rewrite(descriptor: Descriptor, data: bytes, visit: Visit, *, is_quick: bool
                 p = skip_field(data, p, end)
                 continue
             field, new = of.by_number.get(number), None
-            if field and (inner := field._inner):
+            if field and (inner := field.nested_type):
                 if not (is_quick and _is_passed_over(field, inner, data, offset, p)):
                     inside = pieces(inner, start, p, (*place, Step(field, start, p)))
                     new = None if inside is None else b"".join(inside)

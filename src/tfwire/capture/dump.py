@@ -167,9 +167,9 @@ class _Dumper:
                 return
             field = _known(schema, found.number, found.wire_type)
             name = field.name if field else _UNKNOWN if schema else ""
-            inner = field._inner if field else None
+            inner = field.nested_type if field else None
             is_group = found.wire_type == START_GROUP
-            if is_group and schema and schema._is_message_set and found.number == 1:
+            if is_group and schema and schema.is_message_set and found.number == 1:
                 name, inner = self.item(schema, found) or (name, None)
             if is_group or inner or (not field and self.seems_nested(found, depth)):
                 label = (
@@ -202,7 +202,7 @@ class _Dumper:
         field = schema.by_number.get(number or 0)
         if not (field and field.message):
             return None
-        fields = [Field(2, INT64)._bind("type_id"), Field(3, field.message)._bind("message")]
+        fields = [Field(2, INT64).bind("type_id"), Field(3, field.message).bind("message")]
         return field.name, Descriptor("item", schema.cls, fields)
 
     def seems_nested(self, found: WireField, depth: int) -> bool:
@@ -283,7 +283,7 @@ class _Dumper:
         if field and error.offset == p:
             error.subject = field.name
         yield line
-        inner = field._inner if field else None
+        inner = field.nested_type if field else None
         nested = wire_type == START_GROUP or (
             wire_type == LEN and not field and self.opens_as_message(start, end)
         )
@@ -315,4 +315,4 @@ def _for_json(value: Any) -> Any:
 
 def _known(schema: Descriptor | None, number: int | None, wire_type: int) -> Field | None:
     field = schema.by_number.get(number or 0) if schema else None
-    return field if field and field._takes(wire_type) else None
+    return field if field and field.accepts(wire_type) else None

@@ -124,7 +124,7 @@ def _frames(capture: Capture, type_name: str | None) -> Iterator[Frame]:
     if (text := capture._recognition.tf_config) is not None:
         from ..cluster import from_tf_config
 
-        m = from_tf_config(text)._to_message(capture._recognition.types)
+        m = from_tf_config(text).to_message(capture._recognition.types)
         if not type_name:
             note("read as a TF_CONFIG, and written as tensorflow.ClusterDef")
         yield Frame(encode(m), 0)

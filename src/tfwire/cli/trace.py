@@ -40,7 +40,7 @@ def run(args: Namespace) -> int:
     model, debug_info = (standard_input() if x == "-" else x for x in (args.file, args.debug_info))
     tracer = load(model, debug_info, max_size=args.max_size)
     say_which_version(args.file)
-    if args.debug_info and not tracer._belong_together():
+    if args.debug_info and not tracer.matches_debug_info():
         note("few of the debug info's nodes are in the model; it may be another model's")
     sources = Sources(args.source, tracer.files) if args.source else None
     if sources:

@@ -36,7 +36,7 @@ class Cluster(Setup):
             task = {"task": task.get("task", {}) | other_task_keys}
         return {"cluster": jobs} | task | {k: v for k, v in self.other_keys.items() if k != "task"}
 
-    def _to_message(self, types: Sequence[type[Message]] = ()) -> Message:
+    def to_message(self, types: Sequence[type[Message]] = ()) -> Message:
         """The ClusterDef, or if that is what `types` holds, this task's ServerDef."""
         names = [describe(cls).name for cls in types]
         if "ServerDef" in names:

@@ -106,8 +106,8 @@ def _holds_more(b: bytes, schema: Descriptor, p: int, end: int) -> bool:
         else:
             number, wire_type, _, start, stop, p, _ = decode_field(b, p, end)
         field = schema.by_number.get(number)
-        if not (field and field._takes(wire_type)):
+        if not (field and field.accepts(wire_type)):
             return True
-        if field._inner and _holds_more(b, field._inner, start, stop):
+        if field.nested_type and _holds_more(b, field.nested_type, start, stop):
             return True
     return False

@@ -41,16 +41,16 @@ class _Slot(Slot):
     def __init__(self, field: Field, bit: int) -> None:
         super().__init__(field, bit)
         self.convert: Any = None if self.nests else converter(field.kind)
-        self.convert_one = self.convert if field._singular else None
+        self.convert_one = self.convert if field.is_singular else None
         self.when_short = tuple if self.is_map else list
-        self.as_it_is = str if field._singular and isinstance(field.kind, String) else None
+        self.as_it_is = str if field.is_singular and isinstance(field.kind, String) else None
 
     def spellings(self) -> list[str]:
         return [self.field.json_name]
 
     def takes_null(self) -> bool:
         """Whether null is a value of this field, and does not mean that it is absent."""
-        inner = self.field._inner
+        inner = self.field.nested_type
         if inner and self.singular:
             return inner.full_name == "google.protobuf.Value" and bool(form_of(inner))
         return self.singular and isinstance(self.kind, Enum) and self.kind.is_null
@@ -68,7 +68,7 @@ def parse(
     if depth < 0:
         raise ValueError("max_depth cannot be negative")
     is_hoarding = isinstance(document, Large) and hoards(len(document.source.text), depth)
-    parser = _Parser(registry or descriptor._registry, ignore_unknown, is_hoarding)
+    parser = _Parser(registry or descriptor.registry, ignore_unknown, is_hoarding)
     try:
         m = parser.message(document, table_of(descriptor, _Slot), depth)
         if parser.may_lack and not partial:
@@ -109,7 +109,7 @@ class _Parser:
                 if key == UNKNOWN_KEY and beyond_json is _NOT_GIVEN:
                     beyond_json = value
                 elif key == UNKNOWN_KEY or not self.ignore_unknown:
-                    raise DecodeError(table.descriptor._no_such_field(key, table.by_name))
+                    raise DecodeError(table.descriptor.no_such_field(key, table.by_name))
                 continue
             name = slot.name
             try:
@@ -120,7 +120,7 @@ class _Parser:
                     others.add(name)
                     continue
                 if chosen and chosen & slot.bit:
-                    raise DecodeError(slot.field._beside(table.rival(slot, held).json_name))
+                    raise DecodeError(slot.field.oneof_conflict(table.rival(slot, held).json_name))
                 if type(value) is slot.as_it_is and value.isascii():
                     held[name] = value
                 elif convert := slot.convert_one:
@@ -167,7 +167,7 @@ class _Parser:
         if type(values) is not (LargeObject if slot.is_map else LargeArray):
             raise mismatch("an object" if slot.is_map else "a list", values)
         hoard = Hoard(slot.field) if self.is_hoarding and slot.may_hoard else None
-        into = held[slot.name] = slot.field._default()
+        into = held[slot.name] = slot.field.new_default()
         before = 0
         for block in values.blocks():
             if slot.is_map:
@@ -244,7 +244,7 @@ class _Parser:
             name, value = field.attribute, getattr(beyond, field.attribute)
             if not is_whole and cls(**{name: value}) != cls(**{name: peek(field, held)}):
                 raise DecodeError(f"holds another value for {field.json_name}", UNKNOWN_KEY)
-            held.pop(field._unread, None)
+            held.pop(field.lazy_key, None)
             held[name] = value
         held.update(item for item in vars(beyond).items() if item[0] == UNKNOWN)
         self.may_lack = True

@@ -159,7 +159,9 @@ class Printer(BasePrinter):
             table.special(self, m, table, rows, pad, depth)
             return
         if self.defaults:
-            held = {f.attribute: f._default() for f in table.always if f._unread not in held} | held
+            held = {
+                f.attribute: f.new_default() for f in table.always if f.lazy_key not in held
+            } | held
             rows = table.shapes[tuple(held)] or table.shapes.sort_out(held)
         deeper, beyond_json = pad + self.step, b""
         # What comes before the next field's name.
@@ -211,13 +213,13 @@ class Printer(BasePrinter):
     ) -> bool:
         """Print `opening` and any field's value, and return True, if the field is written."""
         field = row.field
-        if key == field._unread:
+        if key == field.lazy_key:
             if not has_elements(field, held):
                 return False
             self.parts.append(opening)
             self.waiting(row, held, pad, depth)
-        elif not field._singular:
-            if not (value := field._checked_container(held[key])):
+        elif not field.is_singular:
+            if not (value := field.checked_container(held[key])):
                 return False
             self.parts.append(opening)
             row.many(self, row, (value,), pad, depth)
@@ -236,7 +238,7 @@ class Printer(BasePrinter):
         field = row.field
         if field.has_presence or field.extension:
             return False
-        text = row.show(field.kind.default) if field._singular else "{}" if field.key else "[]"
+        text = row.show(field.kind.default) if field.is_singular else "{}" if field.key else "[]"
         self.parts.append(opening + text)
         return True
 
@@ -244,7 +246,7 @@ class Printer(BasePrinter):
         parts, inner, deeper = self.parts, row.inner, pad + self.step
         opening, comma = f"[{deeper}{{", f",{deeper}{{"
         for values in batches:
-            for value in values if type(values) is list else row.field._checked_container(values):
+            for value in values if type(values) is list else row.field.checked_container(values):
                 self.message(value, inner, deeper, depth + 1, opening)
                 opening = comma
                 if len(parts) > MOST_PARTS:
@@ -359,7 +361,7 @@ class Printer(BasePrinter):
             self.beyond_its_form(m, table, pad)
             return
         for key, _, _, _, row in rows:
-            spell = row and row.field._singular and row.spell
+            spell = row and row.field.is_singular and row.spell
             if spell and (text := spell(held[key])):
                 self.parts.append(text)
                 return
@@ -394,6 +396,6 @@ class Printer(BasePrinter):
 
 def _alone(field: Field, held: dict[str, Any]) -> bytes:
     """The bytes of one field of a message."""
-    m = object.__new__(field._owner.cls)
+    m = object.__new__(field.containing_type.cls)
     m.__dict__[field.attribute] = peek(field, held)
     return encode_part(m)

@@ -81,8 +81,8 @@ class Schema(Registry):
         """The full names of this schema's messages."""
         return self._messages.keys()
 
-    def _matches(self, name: str) -> list[str]:
-        return super()._matches(name) or DECLARED._matches(name)
+    def suffix_matches(self, name: str) -> list[str]:
+        return super().suffix_matches(name) or DECLARED.suffix_matches(name)
 
     @property
     def methods(self) -> Mapping[str, Method[str, str]]:
@@ -124,7 +124,7 @@ class Schema(Registry):
             )
         cls: Any = _LoadedType(node.name, (_Loaded,), body)
         descriptor = _LoadedDescriptor(node.full_name, cls, fields, tuple(node.reserved_names))
-        descriptor._registry, descriptor._is_message_set = self, is_set
+        descriptor.registry, descriptor.is_message_set = self, is_set
         install(descriptor)
         return descriptor.cls
 
@@ -154,7 +154,7 @@ class Schema(Registry):
             extension=node.full_name if node.extendee else "",
             name=node.name,
             json_name=str(options["json_name"]),
-        )._bind(attribute, message_set=in_message_set)
+        ).bind(attribute, message_set=in_message_set)
 
     def _enum(self, node: EnumNode) -> Enum:
         with _LOCK:
@@ -233,12 +233,12 @@ def _real(cls: Any) -> Any:
 class _Loaded(Message):
     def __reduce__(self) -> tuple[Any, ...]:
         descriptor, (_, _, state) = self.__descriptor__, super().__reduce__()
-        return _message_in, (descriptor._registry, descriptor.full_name), state
+        return _message_in, (descriptor.registry, descriptor.full_name), state
 
 
 class _LoadedDescriptor(Descriptor):
     def __reduce__(self) -> tuple[Any, ...]:
-        return _descriptor_in, (self._registry, self.full_name)
+        return _descriptor_in, (self.registry, self.full_name)
 
 
 class _LoadedEnum(IntEnum):
@@ -247,7 +247,7 @@ class _LoadedEnum(IntEnum):
 
 
 def _reduce_class(cls: Any) -> Any:
-    return _class_in, (describe(cls)._registry, describe(cls).full_name)
+    return _class_in, (describe(cls).registry, describe(cls).full_name)
 
 
 copyreg.pickle(_LoadedType, _reduce_class)

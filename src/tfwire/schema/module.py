@@ -169,12 +169,12 @@ class _Writer:
     def message(self, node: Any, pad: str) -> list[str]:
         descriptor = describe(self.schema.message_type("." + node.full_name))
         is_kept, nested = node in self.selection.kept, self.selection.inside(node)
-        fields = descriptor._declared if is_kept else ()
+        fields = descriptor.declared_fields if is_kept else ()
         is_proto2 = self.selection.homes[node].syntax == "proto2" and all(
             map(_suits_proto2, fields)
         )
         arguments = [literal(node.full_name), *["proto2=True"] * is_proto2]
-        arguments += ["message_set=True"] * descriptor._is_message_set
+        arguments += ["message_set=True"] * descriptor.is_message_set
         if reserved := list(map(literal, node.reserved_names)):
             arguments.append(f"reserved=({', '.join(reserved)}{',' * (len(reserved) == 1)})")
         lines = call(pad, f"@{self.ours('message')}(", arguments) if is_kept else []
@@ -264,7 +264,7 @@ def _refuse_if_mangled_alike(node: Node, path: str, fields: Iterable[Field]) -> 
 
 def _suits_proto2(field: Field) -> bool:
     """Whether `proto2=True` leaves `field` as it is. An extension may have another syntax."""
-    return field.has_presence == field._singular and STRING not in (field.kind, field.key)
+    return field.has_presence == field.is_singular and STRING not in (field.kind, field.key)
 
 
 def _options(field: Field, is_proto2: bool) -> dict[str, Any]:

@@ -117,7 +117,7 @@ class MessageScrubber:
         """The names of the function, the node and the attr that a place is in, or "" for each."""
         function = node = attr = ""
         for step in place:
-            holds = step.field._inner.name if step.field and step.field._inner else ""
+            holds = step.field.nested_type.name if step.field and step.field.nested_type else ""
             if holds == "FunctionDef":
                 function = self._first(self._field_1(step))
             elif holds == "NodeDef":
@@ -148,7 +148,7 @@ def _name(step: Step) -> str:
     """A field by its message and its own name, with no package."""
     if not step.field:
         return ""
-    owner = step.field._owner.full_name.removeprefix(
+    owner = step.field.containing_type.full_name.removeprefix(
         "third_party.tensorflow.python.keras.protobuf."
     )
     return f"{owner.removeprefix('tensorflow.')}.{step.field.name}"

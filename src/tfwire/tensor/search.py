@@ -27,7 +27,7 @@ def find(m: Message, *, keep: bool = True) -> Iterator[Named]:
     A Const is named by its node, a summary by its tag, a map's value by its key, and any other
     tensor by its path.
     """
-    const, registries = ("", ""), (describe(m)._registry, DECLARED)
+    const, registries = ("", ""), (describe(m).registry, DECLARED)
     types = dict.fromkeys(each.find(name) for each in registries for name in _WANTED)
     for path, each in walk(m, *filter(None, types), keep=keep):
         held = vars(each).get  # A loaded schema may leave out any of these fields.

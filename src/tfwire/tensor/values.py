@@ -82,11 +82,11 @@ class Values:
 
     def _listed(self, t: TensorProto) -> Any:
         dtype, field = self.dtype, describe(t).by_name[self.dtype.listed]
-        if field._singular:
+        if field.is_singular:
             return field.kind.encode(getattr(t, field.attribute))
         if dtype.listed_code in "fd" and (raw := packed_payload(t, field)) is not None:
             return raw  # Packed floats are already as `tensor_content` would have them.
-        numbers = field._checked_container(peek(field, vars(t)))
+        numbers = field.checked_container(peek(field, vars(t)))
         if dtype.listed_code == "f":  # Only the kind keeps every NaN's bits.
             return field.kind.encode_packed(numbers) or b"".join(map(field.kind.encode, numbers))
         return dtype.from_listed(numbers)

@@ -63,7 +63,7 @@ class _Slot(Slot):
 
     def spellings(self) -> list[str]:
         field = self.field
-        return [field._text_name, f"[{field.extension}]"] if field.extension else [field._text_name]
+        return [field.text_name, f"[{field.extension}]"] if field.extension else [field.text_name]
 
 
 def parse(
@@ -72,7 +72,7 @@ def parse(
     """The one message that `text` is. Raises DecodeError."""
     if depth < 0:
         raise ValueError("max_depth cannot be negative")
-    parser, m = _Parser(text, registry or descriptor._registry, depth), _new(descriptor.cls)
+    parser, m = _Parser(text, registry or descriptor.registry, depth), _new(descriptor.cls)
     try:
         parser.fields(m.__dict__, table_of(descriptor, _Slot), "", 0, depth)
     except RecursionError:
@@ -222,7 +222,7 @@ class _Parser(Tokens):
             name = self.take()
         if name == closer:
             return _END
-        if name[:1].isdigit() and not descriptor._is_entry:
+        if name[:1].isdigit() and not descriptor.is_map_entry:
             extras.numbered.append(self.numbered(name, depth))
             return None
         if name == "[":
@@ -231,7 +231,7 @@ class _Parser(Tokens):
                 self.expanded_any(name[1:-1], held, depth)
                 return None
         slot = table.by_name.get(name)
-        if slot is None and name in descriptor._reserved:
+        if slot is None and name in descriptor.reserved_names:
             self.accept(":")
             self.skip(self.take(), depth)
             return None
@@ -240,7 +240,9 @@ class _Parser(Tokens):
         if slot.singular and slot.name in held:
             raise DecodeError("given twice, and it holds only one value", slot.field.name)
         if chosen & slot.bit:
-            raise DecodeError(slot.field._beside(table.rival(slot, held).name), slot.field.name)
+            raise DecodeError(
+                slot.field.oneof_conflict(table.rival(slot, held).name), slot.field.name
+            )
         colon, token = self.accept(":"), self.take()
         try:
             if not (colon or slot.nests):
@@ -249,7 +251,7 @@ class _Parser(Tokens):
                 held[slot.name] = self.value(slot, token, depth)
             else:
                 self.elements(
-                    slot, token, held.setdefault(slot.name, slot.field._default()), extras, depth
+                    slot, token, held.setdefault(slot.name, slot.field.new_default()), extras, depth
                 )
         except DecodeError as error:
             raise _inside(error, slot, held, extras) from None
@@ -383,7 +385,7 @@ def _scalar(token: str, negative: bool, kind: Any) -> Any:
 def _not_a_field(name: str, table: Table, closer: str) -> DecodeError:
     descriptor = table.descriptor
     if name.isidentifier() or len(name) > 2:
-        return DecodeError(descriptor._no_such_field(name, table.by_name))
+        return DecodeError(descriptor.no_such_field(name, table.by_name))
     wanted = f"a field of {descriptor.name}" + (f" or {closer!r}" if closer else "")
     return DecodeError(f"expected {wanted}, got {show_token(name)}")
 

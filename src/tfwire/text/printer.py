@@ -135,9 +135,9 @@ class Printer(BasePrinter):
             raw = checked_unknown(held[key])
             for line in () if self.drop_unknown else unknown_lines(raw, pad):
                 self.add_long(line)
-        elif key == row.field._unread:
+        elif key == row.field.lazy_key:
             self.waiting(row, held, pad, depth)
-        elif not row.field._singular:
+        elif not row.field.is_singular:
             row.many(self, row, (held[key],), pad, depth)
         elif not row.inner:
             self.scalar(row, held[key], pad)
@@ -168,7 +168,7 @@ class Printer(BasePrinter):
         parts, inner, opening, closing = self.parts, row.inner, pad + row.label, pad + "}\n"
         pad += "  "
         for values in batches:
-            for value in values if type(values) is list else row.field._checked_container(values):
+            for value in values if type(values) is list else row.field.checked_container(values):
                 parts.append(opening)
                 self.message(value, inner, pad, depth + 1)
                 parts.append(closing)
@@ -213,7 +213,7 @@ class Printer(BasePrinter):
             elif texts:
                 self.add_long(opening + f"\n{opening}".join(texts) + "\n")
         if count and left_out:
-            self.parts.append(f"{pad}... shortened: {left_out:,} more of {row.field._text_name}\n")
+            self.parts.append(f"{pad}... shortened: {left_out:,} more of {row.field.text_name}\n")
             self.was_shortened = True
 
     def scalar(self, row: Row, value: Any, pad: str) -> None:

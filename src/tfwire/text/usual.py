@@ -87,7 +87,7 @@ def string_converter(field: Field) -> Callable[[str], Any]:
         except DecodeError:
             return None
 
-    return _never if field._inner or kind.wire_type != LEN else convert
+    return _never if field.nested_type or kind.wire_type != LEN else convert
 
 
 def numbers(kind: Any, numerals: list[str]) -> list[Any] | None:

@@ -130,7 +130,7 @@ class Tracer:
         """The source paths that the debug info names."""
         return self._stacks.files
 
-    def _belong_together(self) -> bool:
+    def matches_debug_info(self) -> bool:
         """Whether enough of the debug info's names are in the model for it to be that model's."""
         top = self._graph.functions.get("", {}).values()
         if not any(self._graph.calls.get("", {})) or any(n.experimental_debug_info for n in top):

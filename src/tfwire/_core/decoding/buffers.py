@@ -64,7 +64,7 @@ def view_of(field: Field) -> Run:
         found = decode_field(b, p, end)
         view = memoryview(b)[found.start : found.stop]
         value = view if len(view) > _WORTH_A_VIEW else bytes(view)
-        if field._singular:
+        if field.is_singular:
             held[field.attribute] = value
         else:
             container(held, field).append(value)

@@ -74,7 +74,7 @@ class _Reader:
                 return p
             else:
                 found = decode_field(b, start, end, depth)
-                is_item = tag == ITEM and plan.descriptor._is_message_set
+                is_item = tag == ITEM and plan.descriptor.is_message_set
                 if not (is_item and self.item(held, plan, found, depth)) and plan.only is None:
                     keep_unknown(held, b[start : found.end])
                 p = found.end
@@ -94,7 +94,7 @@ class _Reader:
             if self.salvaging and plan.reads(field):
                 with suppress(DecodeError):
                     _, wire_type, p, stop = wire.decode_opening(self.b, at, end)
-                    if wire_type == LEN and (field._inner or field.kind.wire_type != LEN):
+                    if wire_type == LEN and (field.nested_type or field.kind.wire_type != LEN):
                         self.delimited(held, plan, field, at, p, stop, depth)
             raise
         if not plan.reads(field):
@@ -104,7 +104,7 @@ class _Reader:
         else:
             raw = found.value if found.wire_type == VARINT else self.b[found.start : found.stop]
             value = field.kind.decode(raw)
-            if _is_stray(field, value) and not plan.descriptor._is_entry:
+            if _is_stray(field, value) and not plan.descriptor.is_map_entry:
                 keep_unknown(held, self.b[at : found.end])
             else:
                 _store(held, field, value)
@@ -135,7 +135,7 @@ class _Reader:
         if not depth:
             raise too_deep()
         inner = plan.child(field)
-        m = held.get(field.attribute) if field._singular else None
+        m = held.get(field.attribute) if field.is_singular else None
         is_tried = m is None and self.hurrying and end - p < _LARGEST_TRIED and not field.group
         if is_tried and (m := self.hurried(inner, p, end, depth - 1)) is not None:
             _store(held, field, m)
@@ -214,8 +214,8 @@ def _is_stray(field: Field, value: Any) -> bool:
 
 
 def _store(held: dict[str, Any], field: Field, value: Any) -> None:
-    if field._singular:
-        field._owner._clear_rivals(field, held)
+    if field.is_singular:
+        field.containing_type._clear_rivals(field, held)
         held[field.attribute] = value
     else:
         container(held, field).append(value)

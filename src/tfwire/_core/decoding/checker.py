@@ -73,16 +73,16 @@ class _Checks:
             sort: Any
             if field.group:
                 inner, sort = None, _UNSURE
-            elif inner := field._inner:
+            elif inner := field.nested_type:
                 sort = _checks(inner)
-            elif kind.wire_type == LEN or field._singular:
+            elif kind.wire_type == LEN or field.is_singular:
                 sort = _TEXT if isinstance(kind, String) else _BYTES
             else:
                 sort = _VARINTS if kind.wire_type == VARINT else getattr(kind, "size", 0)
             self.by_tag[tag] = sort
             if tag < 128 and not field.group:
                 (inner_checks if inner else self.sorts)[tag] = sort
-        if self.descriptor._is_message_set:
+        if self.descriptor.is_message_set:
             self.by_tag[1 << 3 | START_GROUP] = _UNSURE
         self.inner = inner_checks
         return inner_checks

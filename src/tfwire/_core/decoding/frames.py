@@ -62,7 +62,7 @@ def run_for(tag: int, field: Field, plan: Plan) -> Run | None:
 def holds_stacks(field: Field) -> bool:
     """Whether `field` is a map of stacks."""
     stack = describe(field.message) if field.key and field.message else None
-    frames = stack._by_attribute.get("file_line_cols") if stack else None
+    frames = stack.by_attribute.get("file_line_cols") if stack else None
     return frames is not None and holds_frames(frames)
 
 
@@ -72,7 +72,7 @@ def build_stacks(field: Field, stacks: dict[Any, Any], build: Callable[[bytes], 
     `build` is the general way. Each distinct stack is read by it once, and is then copied.
     """
     stack: Any = field.message
-    frame: Any = describe(stack)._by_attribute["file_line_cols"].message
+    frame: Any = describe(stack).by_attribute["file_line_cols"].message
     known: dict[bytes, Any] = {}
     for key, raw in stacks.items():
         if type(raw) is not Unbuilt:

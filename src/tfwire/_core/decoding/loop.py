@@ -68,7 +68,7 @@ def keep_unknown(held: dict[str, Any], raw: bytes) -> None:
 def container(held: dict[str, Any], field: Field) -> Any:
     """The list or the dict of `field`, to add to. If it was waiting, it is built."""
     if field.attribute not in held:
-        vars(field._owner.cls)[field.attribute].fill(held)
+        vars(field.containing_type.cls)[field.attribute].fill(held)
     return held[field.attribute]
 
 
@@ -148,7 +148,7 @@ def read(
                     value = using.whole_entry(value)
                 if name in held:
                     held[name][value["key"]] = value["value"]
-                elif field._unread in held:
+                elif field.lazy_key in held:
                     container(held, field)[value["key"]] = value["value"]
                 else:
                     held[name] = {value["key"]: value["value"]}
@@ -166,7 +166,7 @@ def read(
                     else:
                         break
                     value.append(b[q:p].decode())
-                if name in held or field._unread in held:
+                if name in held or field.lazy_key in held:
                     container(held, field).extend(value)
                 else:
                     held[name] = value
@@ -175,7 +175,7 @@ def read(
                 held[name] = b[q:p]
                 continue
             elif op == PACKED:
-                if name in held or field._unread in held:
+                if name in held or field.lazy_key in held:
                     container(held, field).extend(using(b[q:p]))
                 else:
                     held[name] = using(b[q:p])
@@ -227,15 +227,15 @@ def read(
                 held[name] = value
                 continue
         else:
-            value = held.get(name) if field._singular else None
+            value = held.get(name) if field.is_singular else None
             value = _new(using.cls) if value is None else value
             p = read(value.__dict__, using, b, p + 1, end, depth - 1, -1)
-            if field._singular:
+            if field.is_singular:
                 held[name] = value
                 continue
         if name in held:
             held[name].append(value)
-        elif field._unread in held:
+        elif field.lazy_key in held:
             container(held, field).append(value)
         else:
             held[name] = [value]

@@ -28,8 +28,8 @@ class Unbuilt(bytes):
 def run_for(tag: int, field: Field, plan: Plan) -> Run | None:
     if not (isinstance(field.key, String) and (field.message or isinstance(field.kind, String))):
         return None
-    inner: Any = field.message and plan.child(field).child(field._entry.fields[1])
-    name, unread = field.attribute, field._unread
+    inner: Any = field.message and plan.child(field).child(field.map_entry.fields[1])
+    name, unread = field.attribute, field.lazy_key
     longest_unbuilt = _LONGEST_UNBUILT if plan.leaves_values else -1
 
     def run(held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:

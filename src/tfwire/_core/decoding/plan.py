@@ -74,7 +74,7 @@ class Plan:
     def child(self, field: Field) -> Plan:
         """The plan for the messages of `field`, or for the entries of a map."""
         if field not in self._children:
-            inner, inside = field._inner, None if self.only is None else self.only[field.name]
+            inner, inside = field.nested_type, None if self.only is None else self.only[field.name]
             assert inner is not None
             if field.key and inside is not None:
                 inside = {"key": None, "value": inside}
@@ -133,13 +133,13 @@ class Plan:
     def _row(self, tag: int, field: Field, is_large: bool, bit: int) -> Row:
         """The general way to read `tag`."""
         kind: Any = field.kind
-        wire_type, one = tag & 7, field._singular
+        wire_type, one = tag & 7, field.is_singular
         using: Any = None
         if not self.reads(field):
             op, using = (
                 (loop.SKIP, release_pages) if wire_type == LEN else (loop.RUN, (_skip, None))
             )
-        elif field._inner:
+        elif field.nested_type:
             op = loop.ENTRY if field.key else loop.MESSAGE if one else loop.MESSAGES
             op, using = loop.GROUP if field.group else op, self.child(field)
         elif isinstance(kind, String):
@@ -162,7 +162,7 @@ class Plan:
 
     def _in_front(self, tag: int, field: Field, row: Row, is_large: bool) -> Row:
         """Wrap `row`, so that the loop first tries to let the field wait, then any direct path."""
-        if field._singular or not self.reads(field):
+        if field.is_singular or not self.reads(field):
             return row
         if self.only is not None and self.only[field.name] is not None:
             return row
@@ -186,7 +186,7 @@ class Plan:
                 tag = number << 3 | wire_type
             if tag in known or tag & 7 == END_GROUP:
                 break
-            if tag == ITEM and self.descriptor._is_message_set:
+            if tag == ITEM and self.descriptor.is_message_set:
                 raise Unusual
             p = skip_field(b, p, end, depth)
         if p == start:  # A known tag that is padded, or the end of another group.
@@ -217,7 +217,7 @@ def fields_by_tag(descriptor: Descriptor) -> dict[int, Field]:
         field.number << 3 | wire_type: field
         for field in descriptor.fields
         for wire_type in {field.kind.wire_type, LEN, START_GROUP}
-        if field._takes(wire_type) and field.number <= wire.MAX_FIELD_NUMBER
+        if field.accepts(wire_type) and field.number <= wire.MAX_FIELD_NUMBER
     }
 
 

@@ -34,7 +34,7 @@ class Container:
     __slots__ = ("_holds_stacks", "_plans", "field", "is_list", "name", "unread")
 
     def __init__(self, field: Field) -> None:
-        self.field, self.name, self.unread = field, field.attribute, field._unread
+        self.field, self.name, self.unread = field, field.attribute, field.lazy_key
         self.is_list = field.repeated
         self._plans: dict[int, Plan] = {}
         self._holds_stacks: bool | None = None
@@ -66,7 +66,7 @@ class Container:
         """The value of some of the field's elements."""
         plan = self._plans.get(key := -mode if leaves_values else mode)
         if plan is None:
-            plan = Plan(self.field._owner, mode, None, 0, self.field, leaves_values)
+            plan = Plan(self.field.containing_type, mode, None, 0, self.field, leaves_values)
             self._plans[key] = plan
         return _read_checked({}, plan, b, p, end)[self.name]
 
@@ -92,7 +92,7 @@ def build_value(field: Field, raw: bytes) -> Any:
 
 
 def _container_of(field: Field) -> Container:
-    found: Container = vars(field._owner.cls)[field.attribute]
+    found: Container = vars(field.containing_type.cls)[field.attribute]
     return found
 
 
@@ -103,11 +103,11 @@ def span_of(unread: Unread) -> tuple[bytes, int, int]:
 
 def peek(field: Field, held: dict[str, Any]) -> Any:
     """The value in a message's `__dict__`. If that has to be built, it is not kept."""
-    unread = held.get(field._unread)
+    unread = held.get(field.lazy_key)
     if field.attribute in held:
         return held[field.attribute]
     return (
-        field._default()
+        field.new_default()
         if unread is None
         else _container_of(field).build(*span_of(unread), CHECKED, False)
     )
@@ -137,13 +137,13 @@ def batches(field: Field, unread: Unread, *, to_print: bool = False) -> Iterator
 def has_elements(field: Field, held: dict[str, Any]) -> bool:
     """Whether a list or a map in a message's `__dict__` has any. Packed blocks may all be empty."""
     if field.key or field.kind.wire_type == LEN:
-        return bool(held.get(field.attribute, field._unread in held))
+        return bool(held.get(field.attribute, field.lazy_key in held))
     return any(True for _ in elements(field, held))
 
 
 def elements(field: Field, held: dict[str, Any]) -> Iterator[Any]:
     """The elements of a list in a message's `__dict__`. They are never all built at once."""
-    unread = held.get(field._unread)
+    unread = held.get(field.lazy_key)
     if unread is None or field.attribute in held:
         yield from held.get(field.attribute, ())
     else:
@@ -164,7 +164,7 @@ def packed_pieces(kind: Kind, b: bytes, start: int, stop: int, size: int) -> Ite
 
 def packed_payload(m: Message, field: Field) -> memoryview | None:
     """The numbers of a list as they were packed, if it is waiting and they are in one block."""
-    unread = None if field.attribute in m.__dict__ else m.__dict__.get(field._unread)
+    unread = None if field.attribute in m.__dict__ else m.__dict__.get(field.lazy_key)
     if unread is None:
         return None
     b, p, end = span_of(unread)

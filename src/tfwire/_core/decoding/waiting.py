@@ -52,7 +52,7 @@ def shortest(tag: int, field: Field, is_checked: bool, is_large: bool) -> int | 
 
 def run_for(tag: int, field: Field, fewest: int, is_checked: bool) -> Run:
     """The run that leaves `field` waiting, if its elements take at least the `fewest` bytes."""
-    key, spelt = field._unread, encode_varint(tag)
+    key, spelt = field.lazy_key, encode_varint(tag)
 
     def run(held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
         # Only a field's first run of elements can wait. A later run builds it, and adds to it.
@@ -61,7 +61,7 @@ def run_for(tag: int, field: Field, fewest: int, is_checked: bool) -> Run:
         q = end_of_elements(b, p, end, spelt)
         if q - p < fewest:
             return p
-        if not (is_checked or is_good(field._owner, b, p, q, depth)):
+        if not (is_checked or is_good(field.containing_type, b, p, q, depth)):
             if depth > MAX_DEPTH:  # It may only be too deep to wait.
                 return p
             raise Unusual

@@ -26,7 +26,7 @@ class Hoard:
     def takes(field: Field) -> bool:
         """Whether `field` can be left waiting, as `close` leaves it."""
         may_lack = field.message and has_required(describe(field.message))
-        return not (field._singular or field.group or may_lack)
+        return not (field.is_singular or field.group or may_lack)
 
     def add(self, values: Any) -> None:
         """Take over what a list or a dict holds, and leave it empty."""
@@ -41,13 +41,13 @@ class Hoard:
 
     def close(self, held: dict[str, Any]) -> None:
         """Add what a message's `__dict__` has of the field, and leave the whole waiting there."""
-        self.add(held.pop(self.field.attribute, self.field._default()))
+        self.add(held.pop(self.field.attribute, self.field.new_default()))
         if self.field.packed:
             size = sum(map(len, self._pieces))
             self._pieces.insert(0, encode_tag(self.field.number, LEN) + encode_varint(size))
         if self.count:
             whole = b"".join(self._pieces)
-            held[self.field._unread] = whole, 0, len(whole)
+            held[self.field.lazy_key] = whole, 0, len(whole)
         self._pieces.clear()
         if self.field.key and len(self.keys) < self.count:  # Only the last of a key may be kept.
             container(held, self.field)

@@ -59,7 +59,7 @@ def ascii_rows(descriptor: Descriptor) -> list[tuple[int, str, Any, list[str], A
     for field, shape in ascii_shapes(descriptor):
         inside = field.message and (field.message, ascii_rows(describe(field.message)))
         heads = text_heads(field.number << 3 | LEN)
-        rows.append((shape, field.attribute, type(field._default()), heads, inside))
+        rows.append((shape, field.attribute, type(field.new_default()), heads, inside))
     return rows
 
 

@@ -105,8 +105,8 @@ def _shapes(descriptor: Descriptor, options: int) -> Shapes:
                 _respelling(field, options) if options & AFRESH else _write_unread,
             )
         write, kind = field_writer(field, options), field.kind
-        if not field._singular:
-            return key, type(field._default()), None, write
+        if not field.is_singular:
+            return key, type(field.new_default()), None, write
         if isinstance(kind, String) or _is_own_varint(field):
             return key, kind.usual, _heads(field), write
         return key, None, None, write
@@ -115,7 +115,7 @@ def _shapes(descriptor: Descriptor, options: int) -> Shapes:
 
 
 def field_writer(field: Field, options: int) -> Writer:
-    if field._singular:
+    if field.is_singular:
         return _value_writer(field, options)
     if field.packed:
         return _packed_writer(field)
@@ -130,7 +130,7 @@ def _tag(number: int, wire_type: int) -> bytes:
 def _heads(field: Field) -> list[bytes]:
     """A scalar's tag with each one-byte length or varint. An unwritten zero has nothing."""
     heads = heads_of(_tag(field.number, field.kind.wire_type))
-    return heads if field._writes_zero else [b"", *heads[1:]]
+    return heads if field.writes_zero else [b"", *heads[1:]]
 
 
 def _is_own_varint(field: Field) -> bool:
@@ -143,7 +143,7 @@ def _absent(field: Field, options: int) -> Callable[[], bytes] | None:
     def refuse() -> bytes:
         raise EncodeError(MISSING)
 
-    if not field.has_presence or field._owner._is_entry:
+    if not field.has_presence or field.containing_type.is_map_entry:
         return None
     return refuse if field.required and not options & PARTIAL else bytes
 
@@ -162,7 +162,7 @@ def _value_writer(field: Field, options: int) -> Writer:
         if value is None and absent:
             return absent()
         raw = kind.encode(value)
-        if not (field._writes_zero or field._is_written(value)):
+        if not (field.writes_zero or field.is_written(value)):
             return b""
         return delimited(tag, raw) if kind.wire_type == LEN else tag + raw
 
@@ -207,7 +207,7 @@ def _value_writer(field: Field, options: int) -> Writer:
     if kind.wire_type != VARINT:
         pack, unwritten = (
             Struct("<" + kind.code).pack,
-            b"" if field._writes_zero else bytes(kind.size),
+            b"" if field.writes_zero else bytes(kind.size),
         )
         return write_fixed
     low, high, also = kind.low, kind.high, int if isinstance(kind, Enum) else usual
@@ -239,7 +239,7 @@ def _list_writer(field: Field, options: int, run: Run | None) -> Writer:
 
     def write(values: Any, depth: int) -> Any:
         if type(values) is not list:
-            values = list(field._checked_container(values))
+            values = list(field.checked_container(values))
         out: Any = b""
         if len(values) > _FEW:
             if run and (whole := run(values)):
@@ -266,7 +266,7 @@ def _packed_writer(field: Field) -> Writer:
 
     def write(values: Any, depth: int) -> Any:
         if type(values) is not list:
-            values = field._checked_container(values)
+            values = field.checked_container(values)
         if not values:
             return b""
         block = kind.encode_packed(values) or one_by_one(values)
@@ -287,13 +287,13 @@ def _packed_writer(field: Field) -> Writer:
 
 def _map_writer(field: Field, options: int, run: Run | None) -> Writer:
     """An entry has both its halves, zero or not, as every standard writer gives it."""
-    write_key, write_value = (_value_writer(half, options) for half in field._entry.fields)
+    write_key, write_value = (_value_writer(half, options) for half in field.map_entry.fields)
     tag = _tag(field.number, LEN)
     heads, must_sort = heads_of(tag), options & SORTED
 
     def write(entries: Any, depth: int) -> Any:
         if type(entries) is not dict:
-            entries = field._checked_container(entries)
+            entries = field.checked_container(entries)
         if must_sort:
             entries = by_key(entries, field)
         out: Any = b""

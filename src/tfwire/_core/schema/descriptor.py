@@ -91,10 +91,10 @@ class Field:
     ) -> None:
         if not is_field_number(number, bool(extension)):
             raise ValueError(f"{number} is not a field number that protobuf allows")
-        self._owner: Descriptor
+        self.containing_type: Descriptor
         self.number, self.repeated, self.key, self.oneof = number, repeated, key, oneof
         self.required, self.group, self.extension = required, group, extension
-        self.name, self.attribute, self._unread = f"({extension})" if extension else name, "", ""
+        self.name, self.attribute, self.lazy_key = f"({extension})" if extension else name, "", ""
         self.packed = self._is_item = False
         self._type, self._packed, self._given_default = type_, packed, default
         if extension or json_name is not None:
@@ -111,13 +111,13 @@ class Field:
             raise TypeError(f"a {self.kind.name} field cannot be packed")
         if group and self.kind is not MESSAGE:
             raise TypeError("a group holds a message")
-        self._singular = not repeated and key is None
+        self.is_singular = not repeated and key is None
         is_tracked = optional or required or oneof or extension or default is not None
-        self.has_presence = self._singular and bool(is_tracked or self.kind is MESSAGE)
+        self.has_presence = self.is_singular and bool(is_tracked or self.kind is MESSAGE)
 
-    def _bind(self, attribute: str, *, proto2: bool = False, message_set: bool = False) -> Field:
+    def bind(self, attribute: str, *, proto2: bool = False, message_set: bool = False) -> Field:
         """Take an attribute, and the defaults of the message's syntax."""
-        self.attribute, self._unread = intern(attribute), intern(attribute + UNREAD)
+        self.attribute, self.lazy_key = intern(attribute), intern(attribute + UNREAD)
         self.name = self.name or implied_name(attribute)
         self._is_item = message_set and bool(self.extension)
         if not is_field_number(self.number, self._is_item):
@@ -125,7 +125,7 @@ class Field:
         if self.repeated and self.kind.wire_type != wire.LEN:
             self.packed = not proto2 if self._packed is None else self._packed
         if proto2:
-            self.has_presence = self._singular
+            self.has_presence = self.is_singular
             self.kind = PROTO2_STRING if self.kind is STRING else self.kind
             self.key = PROTO2_STRING if self.key is STRING else self.key
         return self
@@ -156,7 +156,7 @@ class Field:
         return camel_case(self.name)
 
     @cached_property
-    def _text_name(self) -> str:
+    def text_name(self) -> str:
         """The name in the text format, which differs for a group and for an extension."""
         if not (self.extension or self.group):
             return self.name
@@ -165,7 +165,11 @@ class Field:
             is_own = self._is_item and self.extension.rpartition(".")[0] == held
             return f"[{held if is_own else self.extension}]"
         scope, _, name = held.rpartition(".")
-        return name if scope == self._owner.full_name and name.lower() == self.name else self.name
+        return (
+            name
+            if scope == self.containing_type.full_name and name.lower() == self.name
+            else self.name
+        )
 
     @property
     def _is_closed(self) -> bool:
@@ -173,18 +177,18 @@ class Field:
         return isinstance(self.kind, Enum) and self.kind.is_closed
 
     @cached_property
-    def _entry(self) -> Descriptor:
+    def map_entry(self) -> Descriptor:
         """A map's entry: on the wire and in text, a message of a key and a value."""
         assert self.key is not None
-        key = Field(1, self.key, optional=True)._bind("key")
+        key = Field(1, self.key, optional=True).bind("key")
         value = Field(2, self._type if self.kind is MESSAGE else self.kind, optional=True)
         cls: Any = MapEntry
-        return Descriptor(f"{self.name} entry", cls, [key, value._bind("value")])
+        return Descriptor(f"{self.name} entry", cls, [key, value.bind("value")])
 
     @property
-    def _inner(self) -> Descriptor | None:
+    def nested_type(self) -> Descriptor | None:
         """What the field's bytes hold, if they are a message or a map's entry."""
-        return self._entry if self.key else describe(self.message) if self.message else None
+        return self.map_entry if self.key else describe(self.message) if self.message else None
 
     def _items_in(self, value: Any) -> Iterable[tuple[Any, Any]]:
         """Each value of a field that is set, with its key or its index."""
@@ -193,7 +197,7 @@ class Field:
         )
         return each
 
-    def _checked_container(self, value: Any) -> Any:
+    def checked_container(self, value: Any) -> Any:
         """A list's or a map's value as one of Python's own. Raises EncodeError if it is neither."""
         if isinstance(value, dict if self.key else (list, tuple)):
             return value
@@ -208,23 +212,23 @@ class Field:
             return value.tolist()
         raise EncodeError(f"expected a {'dict' if self.key else 'list'}, got {quote(value)}")
 
-    def _takes(self, wire_type: int) -> bool:
+    def accepts(self, wire_type: int) -> bool:
         """Whether this number with this wire type is this field, and not an unknown one."""
         if self.group:
             return wire_type == wire.START_GROUP
-        if wire_type == wire.LEN and not self._singular:
+        if wire_type == wire.LEN and not self.is_singular:
             return True
         return wire_type == self.kind.wire_type and not self.key
 
-    def _default(self) -> Any:
+    def new_default(self) -> Any:
         """A new value for the field when it is not set."""
-        if self._singular:
+        if self.is_singular:
             return None if self.has_presence else self.kind.default
         return [] if self.repeated else {}
 
-    def _is_written(self, value: Any) -> bool:
+    def is_written(self, value: Any) -> bool:
         """Whether a valid `value` is written, in any format. With no presence, zero is not."""
-        if not self._singular:
+        if not self.is_singular:
             return len(value) > 0
         if self.has_presence:
             return value is not None
@@ -234,11 +238,11 @@ class Field:
         return bool(raw) if self.kind.wire_type == wire.LEN else any(raw)  # So -0.0 is written.
 
     @cached_property
-    def _writes_zero(self) -> bool:
+    def writes_zero(self) -> bool:
         """Whether a scalar that is its kind's zero is written. In a list or a map it always is."""
-        return not self._singular or self._is_written(self.kind.default)
+        return not self.is_singular or self.is_written(self.kind.default)
 
-    def _beside(self, other: str) -> str:
+    def oneof_conflict(self, other: str) -> str:
         """The reason to give for this being set as well as `other`, of the same oneof."""
         return f"{other} is set too, and the oneof {self.oneof!r} holds only one"
 
@@ -253,8 +257,8 @@ class MapEntry:
 class Descriptor:
     """A message type: its `full_name`, its `fields` in number order, and its `oneofs` by name."""
 
-    _registry: Registry = DECLARED  # Where the type of an `Any` inside it is looked up.
-    _is_message_set = False
+    registry: Registry = DECLARED  # Where the type of an `Any` inside it is looked up.
+    is_message_set = False
     # `decode` and `encode` keep their tables here: a `schema_table` is too slow for small input.
     _reader: Any = None
     _writer: Any = None
@@ -270,18 +274,18 @@ class Descriptor:
         self.name = full_name.rpartition(".")[2]
         self.cls = cls
         self._tables: dict[Any, Any] = {}
-        self._reserved = frozenset(reserved)
-        self._is_entry = cls is MapEntry  # type: ignore[comparison-overlap]
-        self._declared = tuple(fields)  # In the order of the class's body.
+        self.reserved_names = frozenset(reserved)
+        self.is_map_entry = cls is MapEntry  # type: ignore[comparison-overlap]
+        self.declared_fields = tuple(fields)  # In the order of the class's body.
         self.fields = tuple(sorted(fields, key=lambda field: field.number))
         self.by_number = {field.number: field for field in fields}
         self.by_name = {field.name: field for field in fields}
-        self._by_attribute = {field.attribute: field for field in fields}
+        self.by_attribute = {field.attribute: field for field in fields}
         if len(self.by_number) < len(fields):
             raise ValueError(f"{full_name} uses a field number twice")
         members: dict[str, list[Field]] = {}
         for field in self.fields:
-            field._owner = self
+            field.containing_type = self
             if field.oneof:
                 members.setdefault(field.oneof, []).append(field)
         self.oneofs = {name: tuple(each) for name, each in members.items()}
@@ -290,14 +294,12 @@ class Descriptor:
     def _field(self, which: str | Field) -> Field:
         """Find a field by its name, its attribute or itself. Raises ValueError if there is none."""
         name = which.name if isinstance(which, Field) else which
-        found = self.by_name.get(name) or self._by_attribute.get(name)
+        found = self.by_name.get(name) or self.by_attribute.get(name)
         if found and which in (found, name):
             return found
-        raise ValueError(
-            self._no_such_field(which.name if isinstance(which, Field) else str(which))
-        )
+        raise ValueError(self.no_such_field(which.name if isinstance(which, Field) else str(which)))
 
-    def _no_such_field(self, name: str, names: Iterable[str] = ()) -> str:
+    def no_such_field(self, name: str, names: Iterable[str] = ()) -> str:
         """The reason to give for a name that is not a field here."""
         if name in self.by_name:
             return f"the field {name!r} given belongs to another message than {self.name}"
@@ -305,7 +307,7 @@ class Descriptor:
 
     def _name_of(self, key: str) -> str:
         """What an error's path calls the field that has this key in a message's `__dict__`."""
-        field = self._by_attribute.get(key.removesuffix(UNREAD))
+        field = self.by_attribute.get(key.removesuffix(UNREAD))
         return field.name if field else key
 
     def _clear_rivals(self, field: Field, held: dict[str, Any]) -> None:

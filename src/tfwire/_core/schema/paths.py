@@ -28,7 +28,7 @@ def steps_of(descriptor: Descriptor, path: str) -> list[Step]:
                 raise ValueError(f"{steps[-1][0].name} has no fields of its own")
             descriptor = describe(inner)
         field = descriptor._field(name)
-        if key is not None and (field._singular or isinstance(key, str) != _has_names(field)):
+        if key is not None and (field.is_singular or isinstance(key, str) != _has_names(field)):
             raise ValueError(f"{field.name} takes {subscript_of(field)}")
         steps.append((field, key))
     return steps
@@ -36,7 +36,7 @@ def steps_of(descriptor: Descriptor, path: str) -> list[Step]:
 
 def subscript_of(field: Field) -> str:
     """In words, what may stand in brackets after `field`."""
-    if field._singular:
+    if field.is_singular:
         return "no subscript"
     return "a key in quotes" if _has_names(field) else "a key" if field.key else "an index"
 
@@ -70,7 +70,7 @@ def narrow(m: Any, paths: list[list[Step]]) -> None:
         own = [path for path in paths if path[0][0] is field]
         if not own:
             m.__dict__.pop(field.attribute, None)
-            m.__dict__.pop(field._unread, None)
+            m.__dict__.pop(field.lazy_key, None)
         if not own or [(field, None)] in own or (value := getattr(m, field.attribute)) is None:
             continue
         kept = {}
@@ -80,5 +80,5 @@ def narrow(m: Any, paths: list[list[Step]]) -> None:
                 kept[key] = each
                 if all(rests):
                     narrow(each, rests)
-        if not field._singular:
+        if not field.is_singular:
             setattr(m, field.attribute, kept if field.key else list(kept.values()))

@@ -23,7 +23,7 @@ _TF = __name__.rsplit(".", 3)[0] + ".tf"
 class Registry:
     """Message classes by full name, and gRPC methods by path."""
 
-    _is_loaded = True  # Whether it is a schema's, and not of the classes written in Python.
+    is_loaded = True  # Whether it is a schema's, and not of the classes written in Python.
 
     def find(self, full_name: str) -> type[Message] | None:
         """The class of that full name, if there is one."""
@@ -38,7 +38,7 @@ class Registry:
         """By path, such as `/shop.Orders/Place`: each method, with the full names of its types."""
         raise NotImplementedError
 
-    def _matches(self, name: str) -> list[str]:
+    def suffix_matches(self, name: str) -> list[str]:
         """The full names that `name` is a dotted suffix of."""
         return sorted(each for each in self.names(name) if each.endswith("." + name))
 
@@ -48,7 +48,7 @@ class Registry:
         Raises ValueError, with the candidates or the nearest name, if there is not exactly one.
         """
         name = name.removeprefix(".")
-        matches = [name] if self.find(name) else self._matches(name)
+        matches = [name] if self.find(name) else self.suffix_matches(name)
         found = self.find(the_one(matches, "message", name, self.names))
         assert found is not None
         return found
@@ -86,7 +86,7 @@ def is_built_in(cls: type) -> bool:
 
 
 class _Declared(Registry):
-    _is_loaded = False
+    is_loaded = False
 
     def __init__(self) -> None:
         self.classes: dict[str, list[type[Message]]] = {}
@@ -116,9 +116,9 @@ class _Declared(Registry):
         self._load(ending)
         return list(self.classes)
 
-    def _matches(self, name: str) -> list[str]:
+    def suffix_matches(self, name: str) -> list[str]:
         # The user's classes come first, then TensorFlow's, so new built-ins make no name ambiguous.
-        found = super()._matches(name)
+        found = super().suffix_matches(name)
         theirs = [each for each in found if not any(map(is_built_in, self.classes[each]))]
         return theirs or [each for each in found if each.startswith("tensorflow.")] or found
 

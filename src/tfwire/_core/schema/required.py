@@ -36,5 +36,5 @@ def first_missing(m: Message) -> str | None:
         if value is not None and field.message:
             for key, each in field._items_in(value):
                 if missing := first_missing(each):
-                    return f"{field.name}{'' if field._singular else f'[{quote(key)}]'}.{missing}"
+                    return f"{field.name}{'' if field.is_singular else f'[{quote(key)}]'}.{missing}"
     return None

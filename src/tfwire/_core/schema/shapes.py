@@ -41,7 +41,7 @@ class Shapes(dict):  # type: ignore[type-arg]
         self._heeds_unknown = heeds_unknown
         self._rows: dict[str, Any] = {}
         fields = descriptor.fields
-        self._numbers = {key: f.number for f in fields for key in (f.attribute, f._unread)}
+        self._numbers = {key: f.number for f in fields for key in (f.attribute, f.lazy_key)}
         # Unknown fields go last, even after a message set's items, whose numbers may be larger.
         self._numbers[UNKNOWN] = MAX_FIELD_NUMBER * 8
         self._oneofs = {f.attribute: f.oneof for f in fields if f.oneof and checks}
@@ -58,8 +58,8 @@ class Shapes(dict):  # type: ignore[type-arg]
         try:
             keys = sorted(shape, key=self._numbers.__getitem__)
         except KeyError as error:
-            names = self._descriptor._by_attribute
-            raise EncodeError(self._descriptor._no_such_field(error.args[0], names)) from None
+            names = self._descriptor.by_attribute
+            raise EncodeError(self._descriptor.no_such_field(error.args[0], names)) from None
         present = set(keys)
         chosen = [self._oneofs[key] for key in self._oneofs.keys() & present]
         if len(set(chosen)) < len(chosen) or not present.issuperset(self._required):
@@ -72,7 +72,7 @@ class Shapes(dict):  # type: ignore[type-arg]
         ]
 
     def _new_row(self, key: str) -> Any:
-        field = self._descriptor._by_attribute.get(key.removesuffix(UNREAD))
+        field = self._descriptor.by_attribute.get(key.removesuffix(UNREAD))
         return self._rows.setdefault(key, self._row(field, key))
 
     def sort_out(self, held: dict[str, Any]) -> Any:
@@ -85,6 +85,6 @@ class Shapes(dict):  # type: ignore[type-arg]
             if not field.oneof or held.get(field.attribute) is None:
                 continue
             if (first := chosen.setdefault(field.oneof, field)) is not field:
-                raise EncodeError(field._beside(first.attribute), field.name)
+                raise EncodeError(field.oneof_conflict(first.attribute), field.name)
         missing = next(name for name in self._required if name not in held)
-        raise EncodeError(MISSING, self._descriptor._by_attribute[missing].name)
+        raise EncodeError(MISSING, self._descriptor.by_attribute[missing].name)

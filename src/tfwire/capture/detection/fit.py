@@ -123,16 +123,16 @@ class Fit:
             tag = found.number << 3 | found.wire_type
             times[tag] = times.get(tag, 0) + 1
             field = of.by_number.get(found.number)
-            if of._is_message_set and tag == 1 << 3 | START_GROUP:
+            if of.is_message_set and tag == 1 << 3 | START_GROUP:
                 self.evidence += self._worth(of, tag)
                 self._known_bytes += found.end - p
-            elif field is None or not field._takes(found.wire_type):
+            elif field is None or not field.accepts(found.wire_type):
                 self._unknown_bytes += found.end - p
-                if field or of._is_entry:
+                if field or of.is_map_entry:
                     self._contradict((of, tag))
                 else:
                     self.against += _UNKNOWN_FIELD * self._worth(of, tag)
-            elif (field._singular and times[tag] > 1) or field.oneof in oneofs:
+            elif (field.is_singular and times[tag] > 1) or field.oneof in oneofs:
                 self._contradict(field)
             else:
                 oneofs.add(field.oneof or "")
@@ -168,7 +168,7 @@ class Fit:
                 self._contradict(of)
             return
         field = of.by_number.get(number)
-        if field and not field._takes(wire_type):
+        if field and not field.accepts(wire_type):
             if depth:
                 self._contradict(field)
         elif field and wire_type == LEN and start < end:
@@ -181,7 +181,7 @@ class Fit:
         bits: float | None = 0
         if self._weighed > _FIELDS_WEIGHED:  # Enough is known; looking inside may cost an import.
             self._known_bytes += stop - start
-        elif inner := field._inner:
+        elif inner := field.nested_type:
             inside = _halves(sense, field.name) if field.key else _sense(inner)
             is_sound = depth == _DEEPEST or self._message(
                 inner, inside, start, stop, depth + 1, cut

@@ -65,14 +65,14 @@ class Judge:
                 self.registry.method_types(spec) if is_path else [self.registry.message_type(spec)]
             )
         elif spec:
-            self.given, self.registry = [describe(spec).cls], schema or describe(spec)._registry
+            self.given, self.registry = [describe(spec).cls], schema or describe(spec).registry
         if side:
             if len(self.given) != 2:
                 raise ValueError("a side needs a gRPC method's path as the type")
             self.given = [self.given[SIDES.index(side)]]
         self.given = list(dict.fromkeys(self.given))
         self._rows, self._enough = DETECTED, _ENOUGH
-        if self.registry._is_loaded:
+        if self.registry.is_loaded:
             names = dict.fromkeys(self.registry.names())
             known = {row.name: row for row in DETECTED if row.name in names}
             self._rows = [*known.values(), *(Detected(name) for name in names if name not in known)]

@@ -211,7 +211,7 @@ def _peel_text(
 
     head = source.peek(HEAD)
     is_tensorflows = all(name_of(cls).startswith("tensorflow.") for cls in wanted.judge.given)
-    may_be_config = is_tensorflows and (wanted.judge.given or not wanted.judge.registry._is_loaded)
+    may_be_config = is_tensorflows and (wanted.judge.given or not wanted.judge.registry.is_loaded)
     if wanted.form in (None, "json") and may_be_config and holds_tf_config(source):
         error = DecodeError("this is a TF_CONFIG and no message", code="tf_config")
         whole = source.whole(wanted.max_size)[:]

@@ -97,7 +97,7 @@ def json_entries(pieces: Iterable[bytes], max_size: int, judge: Judge) -> Iterat
 
     @cache
     def is_field(key: str) -> bool:
-        is_open = not judge.given and judge.registry._is_loaded
+        is_open = not judge.given and judge.registry.is_loaded
         return any(has_field(cls, key) for cls in (judge.everything() if is_open else judge.given))
 
     for piece in pieces:
@@ -141,7 +141,7 @@ def _parse_json(
 
 def has_field(cls: type[Message], name: str) -> bool:
     return any(
-        name in (field.name, field.json_name, field._text_name) for field in describe(cls).fields
+        name in (field.name, field.json_name, field.text_name) for field in describe(cls).fields
     )
 
 
