@@ -54,7 +54,7 @@ def test_what_names_a_checkpoint(path, prefix):
 
 def test_a_checkpoint_file_leads_only_into_its_folder(tmp_path):
     (tmp_path / "checkpoint").write_text(f'model_checkpoint_path: "{FOLDER}/sharded/w"')
-    with pytest.raises(DecodeError, match="names 'w', which is not in the folder"):
+    with pytest.raises(DecodeError, match="/w', which is not in the folder"):
         checkpoint.load(tmp_path)
     shutil.copytree(FOLDER / "sharded", tmp_path, dirs_exist_ok=True)
     assert checkpoint.load(tmp_path).prefix == str(tmp_path / "w")

@@ -2,6 +2,7 @@
 
 import ast
 import gzip
+import re
 import shutil
 import subprocess
 import sys
@@ -20,7 +21,7 @@ LAYERS = [
     "_core",
     "_formats text json",
     "tf",
-    "tensor schema well_known",
+    "tensor schema well_known _output",
     "capture",
     "example",
     "trace cluster checkpoint table",
@@ -69,6 +70,39 @@ def test_imports_point_only_downward_and_stay_in_the_standard_library():
                     assert name.partition(".")[0] in {*sys.stdlib_module_names, *allowed}
             elif isinstance(node, ast.Name):
                 assert node.id not in ("exec", "eval", "__file__"), path
+
+
+def trees():
+    """`(package, path, tree)` of each source file."""
+    for path in SOURCE.rglob("*.py"):
+        yield path.relative_to(SOURCE).parts[0], path, ast.parse(path.read_text(encoding="utf-8"))
+
+
+def test_no_package_touches_anothers_private_members():
+    defined, used = {}, []
+    for package, path, tree in trees():
+        own = defined.setdefault(package, {"_replace", "_exit", "_value2member_map_"})  # Python's.
+        for node in ast.walk(tree):
+            if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+                own.add(node.name)
+            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                own.add(node.id)
+            elif isinstance(node, ast.Attribute):
+                if isinstance(node.ctx, ast.Store) and ast.unparse(node.value) == "self":
+                    own.add(node.attr)
+                used.append((package, path.name, node.attr))
+            elif isinstance(node, ast.ImportFrom) and node.module:
+                assert not [each for each in node.names if re.match("_[^_]", each.name)], path
+    private = [each for each in used if re.match("_[^_]", each[2])]
+    assert len(private) > 100
+    assert [each for each in private if each[2] not in defined[each[0]]] == []
+
+
+def test_no_logic_stands_in_an_init_file():
+    loaders = {"__getattr__", "__dir__", "declare"}  # They import a module on first use.
+    for _, path, tree in trees():
+        names = {n.name for n in ast.walk(tree) if isinstance(n, (ast.FunctionDef, ast.ClassDef))}
+        assert path.name != "__init__.py" or names <= loaders, path
 
 
 def test_import_loads_only_the_codec():

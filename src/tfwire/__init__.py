@@ -51,7 +51,7 @@ from ._core import (
     walk,
     which_oneof,
 )
-from .errors import DecodeError, EncodeError
+from .errors import DecodeError, EncodeError, Notice
 
 __version__ = "0.3.0"
 
@@ -79,6 +79,7 @@ __all__ = [
     "Kind",
     "Message",
     "Method",
+    "Notice",
     "Registry",
     "clear_field",
     "decode",

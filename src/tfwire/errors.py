@@ -49,6 +49,9 @@ class DecodeError(_PathError):
     starts; for text, `line` and `column` count from 1. What does not apply is None.
     """
 
+    file = ""  # The file that it is in, which its `context` then starts with.
+    header_size = 0  # If the message starts behind a header, how many bytes to skip.
+
     def __init__(
         self,
         reason: str,
@@ -81,6 +84,27 @@ class DecodeError(_PathError):
         return f"{text}; {self.hint}" if self.hint else text
 
 
+class Notice:
+    """Something that the caller should know, and that is no error. `header_size` is as there."""
+
+    def __init__(self, text: str, code: str = "note", header_size: int = 0) -> None:
+        self.text, self.code, self.header_size = text, code, header_size
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Notice({self.text!r})"
+
+
+class UnknownNameError(ValueError):
+    """No one thing has the name that was asked for. `candidates` are those that may be meant."""
+
+    def __init__(self, reason: str, candidates: "Iterable[str]" = ()) -> None:
+        super().__init__(reason)
+        self.candidates = list(candidates)
+
+
 class in_file:
     """A `with` block whose DecodeError says that it is in the file at `path`, if there is one."""
 
@@ -95,8 +119,10 @@ class in_file:
             self.named(error)
 
     def named(self, error: DecodeError) -> DecodeError:
-        """`error`, with the file in front of its context."""
-        error.context = ": ".join(filter(None, (self._path, error.context)))
+        """`error`, with the file in front of its context, unless it names one already."""
+        if self._path and not error.file:
+            error.file = self._path
+            error.context = ": ".join(filter(None, (self._path, error.context)))
         return error
 
 

@@ -327,7 +327,7 @@ def test_framing_is_recognised(framing, times):
     data = framed([b"", *[CLUSTER] * times], framing)
     capture = Capture(data)
     assert list(capture.messages()) == [ClusterDef(), *[decode(CLUSTER, ClusterDef)] * times]
-    assert (capture.framing, capture._size) == (framing, len(data))
+    assert (capture.framing, capture.current.source.consumed) == (framing, len(data))
     with pytest.raises(DecodeError, match=r"frame at offset \d+ declares"):
         messages(data[:-3], ClusterDef)
 

@@ -2,6 +2,7 @@ import gzip
 import io
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -43,7 +44,8 @@ def test_a_frame_is_given_before_the_next_is_read():
     next(read_frames(stream))
     assert stream.tell() == 8
     stream.seek(0)
-    next(Capture(stream, "JobDef", framing="grpc").messages())
+    may_block = SimpleNamespace(read=stream.read)
+    next(Capture(may_block, "JobDef", framing="grpc").messages())
     assert stream.tell() == 8
 
 

@@ -178,7 +178,7 @@ def test_what_is_held_for_a_gap_is_limited(monkeypatch):
         made.call(stream, "/a.B/C", b"", delimited(1, b"x" * 2000))
     capture = Capture(data := pcap(made.packets[:7] + made.packets[8:], step=1))
     next(each for each in capture.payloads() if each.origin.side == "response")
-    assert capture._size < len(data) // 3
+    assert capture.current.source.consumed < len(data) // 3
 
 
 @pytest.mark.parametrize("seed", range(40))

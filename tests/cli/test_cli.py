@@ -31,7 +31,7 @@ def test_help_has_an_example(command):
     [
         [],
         ["decode", "--nope"],
-        ["decode", CLUSTER, "extra"],
+        ["encode", CLUSTER, "extra"],
         ["decode", CLUSTER, "--type", "ListValue"],
         ["decode", CLUSTER, "--type", "/a.B/C"],
         ["decode", CLUSTER, "--only", "jbo"],

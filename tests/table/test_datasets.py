@@ -108,15 +108,14 @@ def test_sequences():
 
 
 def test_shards_are_found_by_name_or_by_content(tmp_path):
-    (tmp_path / "a-00000-of-00002").write_bytes(b"")
+    (tmp_path / "a-00000-of-00001").write_bytes(b"")
     (tmp_path / "b.bin").write_bytes(gzip.compress(dataset({"n": 1, "s": "x"})))
     (tmp_path / "c.tfrecord").write_bytes(EXAMPLES.read_bytes())
-    (tmp_path / "features.json").write_text("{}")
     assert len(list(table.rows(tmp_path))) == 22
     both = [{"n": [1], "s": [b"x"]}, *example.read(EXAMPLES)]
     shards = [tmp_path / "b.bin", str(tmp_path / "c.tfrecord")]
     assert [*example.read(tmp_path)] == [*example.read(shards)] == [*example.read(*shards)] == both
-    assert run("info", tmp_path / "a-00000-of-00002", EXAMPLES, EXAMPLES).out == (
+    assert run("info", tmp_path / "a-00000-of-00001", EXAMPLES, EXAMPLES).out == (
         "type         tensorflow.Example\n"
         "form         binary\n"
         "framing      tfrecord\n"
@@ -134,7 +133,7 @@ def test_shards_are_found_by_name_or_by_content(tmp_path):
         (["table", DATA / "records/tf_serving_warmup_requests"], "holds tensorflow.serving.Pred"),
         (["table", DATA / "cluster"], "holds no event log and no TFRecord file"),
         (["table", DATA / "cluster/small.cluster_def.pb"], "small.cluster_def.pb: "),
-        (["info", EXAMPLES, DATA / "tiny"], "tiny: this folder holds no"),
+        (["info", EXAMPLES, DATA / "tiny"], "summarised together only"),
         (["info", EXAMPLES, DATA / "tiny/saved_model.pb"], "only if all hold Examples"),
     ],
 )

@@ -117,9 +117,15 @@ def test_hidden_files_and_datasets_beside_logs_are_left_out(tmp_path):
     (tmp_path / "._events.out.tfevents.1").write_bytes(b"\0\5\x16\7")
     (tmp_path / "loop").symlink_to(tmp_path)
     (tmp_path / "events.out.tfevents.1.csv").write_text("a,b")
-    with pytest.warns(UserWarning, match="not its 1 other file of records"):
-        assert triples(table.rows(tmp_path)) == EXPECTED[OLD]
-    assert len(list(tfwire.example.read(tmp_path))) == 21
+    notices = []
+    assert triples(table.rows(tmp_path, on_note=notices.append)) == EXPECTED[OLD]
+    assert len(list(tfwire.example.read(tmp_path, on_note=notices.append))) == 21
+    others = "passed over 2 hidden or other files in it: "
+    others += "._events.out.tfevents.1, events.out.tfevents.1.csv"
+    assert [str(each).removeprefix(f"{tmp_path}: ") for each in notices] == [
+        *("read its logs, and not its 1 other file of records", others),
+        *("read its records, and not its 1 event log", others),
+    ]
     mixed = run("table", tmp_path, tmp_path / "examples.tfrecord")
     assert (mixed.status, mixed.out) == (1, "") and "cannot be in one table" in mixed.err
 

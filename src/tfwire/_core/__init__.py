@@ -78,7 +78,7 @@ from .schema.registry import (
 )
 from .schema.required import has_required
 from .schema.shapes import Shapes
-from .walking import list_fields, message_at, walk
+from .walking import list_fields, message_at, value_at, walk
 
 __all__ = [
     "BOOL",
@@ -161,6 +161,7 @@ __all__ = [
     "set_fields",
     "the_one",
     "validate",
+    "value_at",
     "walk",
     "which_oneof",
 ]

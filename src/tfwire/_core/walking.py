@@ -12,6 +12,7 @@ from .schema.descriptor import (
     reachable,
     schema_table,
 )
+from .schema.kinds import BYTES
 from .schema.paths import steps_of, subscript_of
 from .schema.shapes import Shapes
 
@@ -106,10 +107,18 @@ def message_at(m: Message, path: str) -> Message:
 
     Raises ValueError if the type has no such path, and LookupError if this message lacks it.
     """
+    found: Message = value_at(m, path, or_bytes=False)
+    return found
+
+
+def value_at(m: Any, path: str, *, or_bytes: bool = True) -> Any:
+    """As `message_at`, but the path may also end at a value of a `bytes` field."""
     reached = ""
     for field, key in steps_of(describe_instance(m), path) if path.strip() else ():
-        if not field.message:
-            raise ValueError(f"{field.name} does not hold a message")
+        if not (field.message or (or_bytes and field.kind is BYTES)):
+            raise ValueError(
+                f"{field.name} does not hold a message{' or bytes' if or_bytes else ''}"
+            )
         if key is None and not field.is_singular:
             raise ValueError(f"{field.name} takes {subscript_of(field)}")
         reached += "." * bool(reached) + field.name + f"[{key!r}]" * (key is not None)

@@ -194,8 +194,13 @@ class BasePrinter:
         self.parts: list[str] = []
         self.known: dict[Any, str] = {}
 
-    def whole(self, m: Message) -> None:
+    def outermost(self, m: Message) -> tuple[Any, str]:
+        """The table of `m`'s type, and the pad of the outermost level."""
         raise NotImplementedError
+
+    def whole(self, m: Message) -> None:
+        table, pad = self.outermost(m)
+        self.message(m, table, pad, 0)
 
     def message(self, m: Any, table: Any, pad: str, depth: int) -> None:
         raise NotImplementedError
@@ -213,8 +218,27 @@ class BasePrinter:
             raise
         if self.write is None:
             return "".join(self._written + self.parts if self._written else self.parts)
-        self.write("".join(self.parts))
+        self._unchecked = None  # All of it has been printed, so it is valid.
+        self.flush()
         return ""
+
+    def run_each(self, messages: list[Message], openings: Iterable[str], closing: str) -> bool:
+        """Print decoded messages of one type, with one write. If that fails, none is written."""
+        parts, message = self.parts, self.message
+        table, pad = self.outermost(messages[0])
+        self._unchecked, self._holding = None, 1
+        try:
+            for m, opening in zip(messages, openings, strict=False):
+                parts.append(opening)
+                message(m, table, pad, 0)
+            parts.append(closing)
+        except (EncodeError, RecursionError):
+            parts.clear()
+            return False
+        finally:
+            self._holding = 0
+        self.flush()
+        return True
 
     def sorted_out(self, m: Any, shapes: Shapes) -> tuple[Any, Any]:
         """`(message, rows)` for one that has unknown fields, or several members of a oneof."""

@@ -8,7 +8,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from .._core import Descriptor, describe, message_type
-from ..capture.source import WEIGHTS_SHARD, tree_of, variables_file
+from ..capture.locating import checkpoints
+from ..capture.locating.checkpoints import DATA_SHARD
+from ..capture.locating.folders import tree_of
+from ..capture.locating.location import Location
+from ..capture.locating.models import checkpoint_beside, is_saved_model
 from ..errors import DecodeError
 from .patterns import paths_in, shown
 from .strings import Place, rewrite
@@ -28,6 +32,10 @@ _TYPES = {
 def type_by_name(path: str) -> str | None:
     """The type of a message that TensorFlow keeps under such a name. An asset can be anything."""
     folder, name = os.path.split(path)
+    if name.endswith(".meta") and checkpoint_beside(path):
+        return "tensorflow.MetaGraphDef"
+    if name == "graph.pbtxt" and os.path.isfile(os.path.join(folder, checkpoints.STATE)):
+        return "tensorflow.GraphDef"
     return None if os.path.basename(folder) == "assets" else _TYPES.get(name)
 
 
@@ -44,17 +52,19 @@ def paths_in_message(descriptor: Descriptor, data: bytes) -> list[str]:
     return sorted(set(map(shown, found)))
 
 
-def paths_beside(model: str) -> dict[str, list[str]]:
-    """By file: the paths in the rest of a SavedModel's folder, or in a `.meta`'s checkpoint."""
-    folder, name = os.path.split(model)
-    folder, files = folder or ".", []
-    if name.endswith(".meta") and (index := variables_file(model)):
-        files = [index]
-    elif name.startswith("saved_model.pb"):
+def paths_beside(location: Location) -> dict[str, list[str]]:
+    """By file: the paths in the rest of a SavedModel's folder, or in a checkpoint's files."""
+    main = location.files[0] if location.files else location.checkpoint or ""
+    folder, files = os.path.dirname(main) or ".", list[str]()
+    if location.files and is_saved_model(main):
         # The folder may be one of downloads, so only what a model is known to keep is searched.
         for each in _KEPT_BESIDE:
             path = os.path.join(folder, each)
             files += tree_of(path) if os.path.isdir(path) else [path]
+    elif location.checkpoint:
+        folder = location.name if os.path.isdir(location.name) else folder
+        own = [*checkpoints.files_of(location.checkpoint), os.path.join(folder, checkpoints.STATE)]
+        files = [path for path in own if path != main]
     found = {path: paths_in_file(path) for path in filter(os.path.isfile, files)}
     return {os.path.relpath(f, folder).replace(os.sep, "/"): ps for f, ps in found.items() if ps}
 
@@ -64,14 +74,12 @@ def paths_in_file(path: str) -> list[str]:
 
     Those in a checkpoint's strings count as its index's.
     """
-    if prefix := re.fullmatch(rf"(?s)(.+)(?:\.index|{WEIGHTS_SHARD})", path):
+    if prefix := re.fullmatch(rf"(?s)(.+)(?:\.index|{DATA_SHARD})", path):
         with suppress(DecodeError, FileNotFoundError):  # Then it is searched as any bytes are.
             return _in_checkpoint(prefix[1], is_index=path.endswith(".index"))
-    if os.path.basename(path) == "keras_metadata.pb":
+    if path.endswith((".meta", "keras_metadata.pb")) and (name := type_by_name(path)):
         with open(path, "rb") as file:
-            return paths_in_message(
-                describe(message_type(_TYPES["keras_metadata.pb"])), file.read()
-            )
+            return paths_in_message(describe(message_type(name)), file.read())
     found: set[bytes] = set()
     for piece, is_last in pieces_of(path):
         found.update(
@@ -94,11 +102,11 @@ def pieces_of(path: str) -> Iterator[tuple[bytes, bool]]:
 
 
 def _in_checkpoint(prefix: str, is_index: bool) -> list[str]:
-    from ..checkpoint import load
+    from ..checkpoint import Checkpoint
     from ..checkpoint.naming import OBJECT_GRAPH
     from ..tf.graph import DataType
 
-    weights = load(prefix)
+    weights = Checkpoint(prefix)
     if not is_index:
         return []
     keys = [each.key for each in weights.variables() if each.dtype == DataType.DT_STRING]

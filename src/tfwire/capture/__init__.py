@@ -2,16 +2,16 @@
 
 An input goes one way through these stages, and each has a folder:
 
-    containers -> forms -> framing -> detection
+    locating -> containers -> forms -> framing -> detection
 
-`recognition` ranks the ways that they offer to read an input, and keeps the best as one frozen
-`Recognition`. Only then does `reader` give out a message.
+`recognition` ranks the ways that they offer to read an input, and keeps the best. Only then does
+`input` give out its messages.
 """
 
-from __future__ import annotations
-
 from .detection.judge import UnknownTypeError, detect_type
-from .framing.table import Frame, Writer, read_frames, salvage_frames, write_frames
+from .framing.frame import Frame
+from .framing.reading import read_frames, salvage_frames
+from .framing.writing import Writer, write_frames
 from .payload import Call, Origin, Payload
 from .reader import Capture
 from .source import Reader

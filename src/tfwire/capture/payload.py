@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, TypeAlias
 
 from .._core import Message
 from ..errors import DecodeError
@@ -77,3 +78,26 @@ class Payload(NamedTuple):
     trailer: bool = False  # These are gRPC-Web's closing headers, and no message.
     parsed_as: type[Message] | None = None  # Set if the message was given as text or JSON.
     origin: Origin | None = None
+
+
+class Batch(NamedTuple):
+    """Consecutive intact messages, of which the first is message `number`. Streams are read so."""
+
+    messages: list[bytes]
+    number: int
+    parsed_as: type[Message] | None = None
+
+    def payloads(self) -> Iterator[Payload]:
+        numbered = enumerate(self.messages, self.number)
+        return (Payload(data, number, None, False, self.parsed_as) for number, data in numbered)
+
+
+Part: TypeAlias = Payload | Batch
+
+
+def each_payload(parts: Iterable[Part]) -> Iterator[Payload]:
+    for part in parts:
+        if isinstance(part, Batch):
+            yield from part.payloads()
+        else:
+            yield part

@@ -8,14 +8,14 @@ from math import prod
 from typing import Any, NamedTuple
 
 from ..capture.framing.tfrecord import masked_crc
-from ..errors import DecodeError, printable, quote
+from ..capture.locating.location import CHECKPOINT, MODEL, FilePath, locate
+from ..errors import DecodeError, in_file, quote
 from ..tensor.dtypes import DTYPES, STRING
 from ..tensor.values import cut_strings, string_lengths, without_values
 from ..tf.graph import DataType, TensorProto
 from ..tf.names import dtype_name
 from ..wire import check_size
 from .entries import Entry, read_entry, shard_count, slice_key
-from .locating import prefix_of
 from .naming import OBJECT_GRAPH, names_for
 from .slices import bounded, runs
 from .table import LARGEST_INDEX, read_table
@@ -26,10 +26,10 @@ def load(path: str | os.PathLike[str]) -> Checkpoint:
 
     Only its index is read now. Damage raises DecodeError, and a file that cannot be read OSError.
     """
-    try:
-        return Checkpoint(prefix_of(os.fspath(path)))
-    except DecodeError as error:
-        raise DecodeError(f"{printable(os.fspath(path))}: {error}") from None
+    with in_file(os.fspath(path)):
+        if (prefix := locate(FilePath(path), (CHECKPOINT, MODEL)).checkpoint) is None:
+            raise DecodeError("this is no file of a checkpoint, and has none beside it")
+        return Checkpoint(prefix)
 
 
 class Variable(NamedTuple):

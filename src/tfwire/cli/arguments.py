@@ -51,6 +51,11 @@ def add_file(parser: argparse.ArgumentParser, shown: str = "FILE") -> None:
     parser.add_argument("file", metavar=shown, nargs="?", default="-", help=text)
 
 
+def add_files(parser: argparse.ArgumentParser) -> None:
+    text = "files, a SavedModel's folder or folders of records; standard input if - or left out"
+    parser.add_argument("more", metavar="FILE", nargs="*", help=text)
+
+
 def add_choice(
     parser: argparse.ArgumentParser, option: str, dest: str, names: Sequence[str]
 ) -> None:

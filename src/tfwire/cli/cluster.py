@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from ..errors import DecodeError
 from .arguments import add_file, add_flag, add_reading
 from .inputs import opened
-from .output import UsageError, flush_if_live, note, write, write_json
+from .output import UsageError, note, write, write_json
 
 SUMMARY = "show and check the cluster in a message or a TF_CONFIG"
 EXAMPLES = ['echo "$TF_CONFIG" | tfwire cluster --check', "tfwire cluster worker*.json --check"]
@@ -30,20 +30,15 @@ def run(args: Namespace) -> int:
     if files.count("-") > 1:
         raise UsageError("only one FILE can be standard input")
     shown, problems, by_file = 0, 0, []
-    for args.file in files:
-        name, own = f"{args.file}: " * bool(args.more), []
-        with opened(args) as capture:
+    for file in files:
+        name, own = f"{file}: " * bool(args.more), []
+        with opened(args, [file]) as capture:
             before = shown
             for shown, each in enumerate(find_in(capture), before + 1):
                 if args.json:
                     write_json(each.to_tf_config())
                 else:
-                    write(
-                        "\n" * (shown > 1)
-                        + f"# {printable(args.file)}\n" * bool(name)
-                        + each.table()
-                    )
-                flush_if_live(capture)
+                    write("\n" * (shown > 1) + f"# {printable(file)}\n" * bool(name) + each.table())
                 for finding in each.findings():
                     if finding.is_problem or args.check:
                         note(f"{name}{finding}")
@@ -51,7 +46,7 @@ def run(args: Namespace) -> int:
                 own += [each] if name and each not in own else []
             if shown == before:
                 raise DecodeError("there is no cluster in it")
-        by_file += [(args.file, each) for each in own]
+        by_file += [(file, each) for each in own]
     for problem in disagreements(by_file) if args.check else ():
         note(problem)
         problems += 1

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from argparse import ArgumentParser, Namespace
 
+from .._output import replacing
 from ..errors import DecodeError
 from .arguments import add_include
-from .destination import replacing
-from .output import UsageError, write
+from .output import UsageError, write_bytes
 
 SUMMARY = "print a Python module of typed declarations for a schema"
 EXAMPLES = ["tfwire declare shop.proto -o shop.py", "tfwire declare protos/ --type Order"]
@@ -26,19 +25,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from ..schema import declare
+    from ..schema.module import module_source
+    from ..schema.sources import gather
 
     try:
-        source = declare(*args.more, include=args.include, types=args.type, package=args.package)
+        files, paths = gather(args.more, args.include)
+        source = module_source(files, args.type, args.package)
     except DecodeError:
         raise
     except ValueError as error:
         raise UsageError(str(error)) from None
-    if args.output in (None, "-"):
-        write(source)
-        return 0
-    if os.path.exists(args.output) and any(os.path.samefile(args.output, p) for p in args.more):
-        raise UsageError("-o would replace the schema with its declarations; name another file")
-    with replacing(args.output) as file:
-        file.write(source.encode())
+    with replacing(args.output or "-", paths) as file:
+        write_bytes(file, source.encode())
     return 0

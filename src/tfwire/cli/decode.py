@@ -5,18 +5,11 @@ from __future__ import annotations
 import re
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from .._core import Message, plan_for
-from ..errors import DecodeError, EncodeError
-from .arguments import add_file, add_flag, add_reading
-from .inputs import opened, say_how_it_was_read
-from .output import UsageError, flush_if_live, note, write
-
-if TYPE_CHECKING:
-    from ..capture import Capture, Payload
-    from ..capture.transcripts.printing import Transcriber
+from ..errors import DecodeError, Notice
+from .arguments import add_files, add_flag, add_reading
+from .inputs import opened
+from .output import UsageError, Whole, note
 
 SUMMARY = "print each message in text format or JSON"
 EXAMPLES = [
@@ -31,7 +24,7 @@ _ONE_PATH = re.compile(r"""(?:'[^']*'|"[^"]*"|[^,])+""")  # A key in quotes may 
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_file(parser)
+    add_files(parser)
     add_reading(parser)
     add_flag(parser, "--json", "print JSON")
     add_flag(parser, "--raw", "use no schema: print field numbers, for `encode --raw` to read back")
@@ -40,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_flag(parser, "--defaults", "in JSON, also print zeros and empty lists")
     text = "read only these comma-separated paths, such as node.name or node[3].op"
     parser.add_argument("--only", metavar="PATHS", action="append", help=text)
-    text = "print only the message at this path, such as node[0].attr['value']"
+    text = "print only the message or the bytes at this path, such as node[0].attr['value']"
     parser.add_argument("--at", metavar="PATH", help=text)
     add_flag(parser, "--sort", "print maps by key, so that two outputs can be compared")
     add_flag(parser, "--salvage", "print all that is readable before any damage")
@@ -48,82 +41,29 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_flag(parser, "--force", "use --type even if another type fits better")
 
 
-def _tensor_note(m: Message) -> str:
-    from ..tensor.showing import note
-
-    return note(m)
-
-
-_NOTES = {"tensorflow.TensorProto": _tensor_note}
-
-
 def run(args: Namespace) -> int:
-    from ..capture.transcripts.printing import Transcriber
+    from ..capture.transcripts.printing import Style
+    from ..capture.transcripts.transcribing import PathError, Selection, transcribe
 
-    is_terminal, style = sys.stdout.isatty(), 0
-    if any(options := (args.proto_names, args.enum_numbers, args.defaults)):
-        from ..json.printer import style_of
-
-        if not args.json:
-            raise UsageError("--proto-names, --enum-numbers and --defaults go with --json")
-        style = style_of(*options)
+    json_options = args.proto_names, args.enum_numbers, args.defaults
+    if any(json_options) and not args.json:
+        raise UsageError("--proto-names, --enum-numbers and --defaults go with --json")
     if args.raw and (args.only or args.at or args.salvage or args.drop_unknown):
         raise UsageError("--raw prints whole messages; `tfwire dump` shows damaged ones")
     if args.at and "[" in "".join(args.only or ()):
         raise UsageError("with --at, --only takes no subscript, since that would move elements")
-    with opened(args) as capture:
-        out = Transcriber(
-            write,
-            capture._recognition.types,
-            capture._registry,
-            as_json=args.json,
-            drop_unknown=args.drop_unknown,
-            sort=args.sort,
-            shorten=is_terminal,
-            indent=2 if is_terminal else None,
-            style=style,
-            notes=_NOTES,
-        )
+    only = args.only and [path for paths in args.only for path in _ONE_PATH.findall(paths) or [""]]
+    style = Style(args.json, sys.stdout.isatty(), args.drop_unknown, args.sort, *json_options)
+    selection, status = Selection(only, args.at, args.salvage, args.raw), 0
+
+    def on_note(found: DecodeError | Notice) -> None:
+        nonlocal status
+        status |= isinstance(found, DecodeError)
+        note(str(found))
+
+    with opened(args, args.more or ["-"]) as capture:
         try:
-            status = _print_all(capture, out, args)
-        except BaseException:
-            if not is_terminal:
-                with suppress(OSError):
-                    out.fail()
-            raise
-    if out.was_shortened:
-        note("long values were shortened for the terminal; a pipe or a file gets them whole")
-    return status
-
-
-def _only(capture: Capture, given: list[str] | None) -> list[str] | None:
-    only = given and [path for paths in given for path in _ONE_PATH.findall(paths) or [""]]
-    if only and capture._types and not capture._recognition.traffic:
-        cls = capture.message_type
-        try:
-            plan_for(cls, only)
-        except ValueError as error:
-            raise UsageError(f"--only: {error}") from None
-    return only
-
-
-def _print_all(capture: Capture, out: Transcriber, args: Namespace) -> int:
-    from ..capture.transcripts.transcribing import transcribe
-
-    def say(cls: type[Message], payload: Payload) -> None:
-        say_how_it_was_read(capture, cls, not len(payload.data))
-
-    only, status = _only(capture, args.only), 0
-    try:
-        for damage in transcribe(
-            capture, out, say, only=only, at=args.at, salvage=args.salvage, raw=args.raw
-        ):
-            flush_if_live(capture)
-            if damage:
-                note(str(damage))
-                status = 1
-    except (DecodeError, EncodeError):
-        raise
-    except ValueError as error:
-        raise UsageError(f"{'--at' if args.at else '--only'}: {error}") from None
+            transcribe(capture, Whole(sys.stdout.buffer), style, selection, on_note)
+        except PathError as error:
+            raise UsageError(f"--{error.option}: {error}") from None
     return status

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
 
-from ..errors import DecodeError
 from .arguments import add_file, add_form
 from .inputs import opened
 from .output import write
@@ -23,18 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from ..capture.schemaless.inference import infer
+    from ..capture.schemaless.samples import samples_in
 
-    write(infer(_samples(args)))
+    with opened(args, [args.file, *args.more], is_quiet=True) as capture:
+        write(infer(samples_in(capture)))
     return 0
-
-
-def _samples(args: Namespace) -> Iterator[bytes]:
-    files = [args.file, *args.more]
-    for args.file in files:
-        with opened(args, is_quiet=True) as capture:
-            payload = None
-            for payload in capture.payloads():
-                capture._check_raw(payload)
-                yield payload.data[:]
-            if payload is None:
-                raise DecodeError("there is no message in it")

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
-from ..capture.shards import is_folder_of_records, shards_of
-from ..capture.source import is_checkpoint
 from .arguments import add_file, add_flag, add_reading
 from .inputs import opened
 from .output import note, write, write_json
@@ -23,18 +20,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from ..info import combine, format_summary
+    from ..info import format_summary, summarize
 
-    if not args.more and is_checkpoint(args.file):
-        from ..checkpoint import load
-        from ..info.variables import summarize_checkpoint
-
-        facts = summarize_checkpoint(load(args.file))
-    elif args.more or is_folder_of_records(args.file):
-        files = [path for each in (args.file, *args.more) for path in shards_of(each, say=note)]
-        facts = combine((path, _facts(args, path)) for path in files)
-    else:
-        facts = _facts(args, args.file)
+    with opened(args, [args.file, *args.more], is_quiet=True, weights=True) as capture:
+        facts = summarize(capture)
     if args.json:
         write_json(facts)
     else:
@@ -42,14 +31,3 @@ def run(args: Namespace) -> int:
     if damage := facts.get("damage"):
         note(damage)
     return int(bool(damage))
-
-
-def _facts(args: Namespace, path: str) -> dict[str, Any]:
-    from ..info import summarize
-
-    args.file = path
-    with opened(args, is_quiet=True) as capture:
-        facts = summarize(capture)
-    if "unfinished" in facts:
-        note(f"{path}: {facts['unfinished']}".removeprefix("-: "))
-    return facts

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from .._core import Message, Registry
 from ..capture import Capture
-from ..capture.detection.judge import Judge, name_of
-from ..capture.source import FilePath, Source, model_file, version_chosen
-from ..errors import DecodeError, EncodeError, in_file
-from .output import UsageError, note, skip_advice
+from ..capture.locating.location import FilePath
+from ..capture.source import Source
+from ..errors import DecodeError, EncodeError, UnknownNameError
+from .output import UsageError, note, report
 from .progress import Progress
 
 
@@ -26,6 +25,10 @@ def standard_input() -> Any:
     return sys.stdin.buffer
 
 
+def source_named(name: str) -> Any:
+    return standard_input() if name == "-" else FilePath(name)
+
+
 def read_whole(path: str, max_size: int) -> Any:
     """All the bytes of a file, or for `-` of standard input."""
     with nullcontext(standard_input()) if path == "-" else open(path, "rb") as file:
@@ -33,72 +36,76 @@ def read_whole(path: str, max_size: int) -> Any:
 
 
 @contextmanager
-def opened(args: Namespace, *, is_quiet: bool = False) -> Iterator[Capture]:
-    """The capture that the arguments name. An error from it says which file it is in.
+def opened(
+    args: Namespace, files: Sequence[str], *, is_quiet: bool = False, weights: bool = False
+) -> Iterator[Capture]:
+    """The capture of `files`, as the flags describe it. Its notices are printed.
 
     A terminal shows its progress, unless results go there meanwhile; `is_quiet` says that none do.
     """
-    schema = None
-    if args.schema:
-        from ..schema import load
+    if files.count("-") > 1:
+        raise UsageError("only one FILE can be standard input")
+    progress = Progress()
+    is_shown = sys.stderr and sys.stderr.isatty() and (is_quiet or not sys.stdout.isatty())
 
-        schema = load(*args.schema, include=args.include)
-    elif args.include:
-        raise UsageError("-I says where a schema's imports are, so it needs --schema")
-    try:
-        Judge(args.type, schema)
-    except ValueError as error:
-        is_unknown = not schema and str(error).startswith("no ") and "?" not in str(error)
-        advice = "; for a type of your own, give its .proto file with --schema" * is_unknown
-        raise UsageError(f"--type: {error}{advice}") from None
-    with in_file(None if args.file == "-" else args.file), _capture(args, schema) as capture:
-        say_which_version(args.file)
-        progress = Progress()
-        if sys.stderr and sys.stderr.isatty() and (is_quiet or not sys.stdout.isatty()):
-            capture._progress = progress
+    def on_read(messages: int, done: int, total: int | None) -> None:
+        sys.stdout.flush()  # The next message of a pipe may be a long time coming.
+        if is_shown:
+            progress(messages, done, total)
+
+    with _capture(args, files, weights=weights, on_read=on_read) as capture:
+        early = [notice for each in capture.locations for notice in each.notices]
+        for notice in early:
+            report(notice)
+        has_failed = True
         try:
             yield capture
+            has_failed = False
         finally:
             progress.clear()
-            for trailer in capture.trailers:
-                name = "Connect" if capture.framing == "connect" else "gRPC-Web"
-                note(f"{name} trailer: {' '.join(trailer.decode('latin-1').split())}")
-            traffic = capture._recognition.traffic
-            for each in traffic.notes() if traffic else ():
-                note(each)
-        if capture._doubt:
-            note(f"{capture._doubt}; {skip_advice(capture._doubt) or 'is that the right --type?'}")
+            for notice in capture.notices[len(early) :]:
+                if not (has_failed and notice.code == "doubt"):  # The error says more.
+                    report(notice)
 
 
-def _capture(args: Namespace, schema: Registry | None) -> Capture:
+def _capture(args: Namespace, files: Sequence[str], **options: Any) -> Capture:
+    schema, args.schema_paths = None, []
+    if args.schema:
+        from ..schema.loaded import schema_of
+        from ..schema.sources import gather
+
+        trees, args.schema_paths = gather(args.schema, args.include)
+        schema = schema_of(trees)
+    elif args.include:
+        raise UsageError("-I says where a schema's imports are, so it needs --schema")
+    for name in (
+        "form",
+        "framing",
+        "lines",
+        "force",
+        "side",
+        "call",
+        "skip",
+        "partial",
+        "max_size",
+    ):
+        if name in args:
+            options[name] = getattr(args, name)
     try:
-        return Capture(
-            standard_input() if args.file == "-" else FilePath(args.file),
-            args.type,
-            form=args.form,
-            framing=getattr(args, "framing", None),
-            lines=args.lines,
-            schema=schema,
-            force=getattr(args, "force", False),
-            side=args.side,
-            call=args.call,
-            skip=args.skip,
-            partial=args.partial,
-            max_size=args.max_size,
-        )
+        return Capture(map(source_named, files), args.type, schema=schema, **options)
     except (DecodeError, EncodeError):
         raise
+    except UnknownNameError as error:
+        is_foreign = not (schema or error.candidates)
+        advice = (
+            "; for a type of your own, give its .proto file with --schema" if is_foreign else ""
+        )
+        raise UsageError(f"--type: {error}{advice}") from None
     except ValueError as error:
         raise UsageError(str(error)) from None
 
 
-def say_which_version(path: str) -> None:
-    if path != "-" and (version := version_chosen(path, model_file(path))):
-        note(f"reading version {version}, the newest in {path} that holds a model")
-
-
-def say_how_it_was_read(capture: Capture, cls: type[Message], is_empty: bool = False) -> None:
-    """Name whatever was recognised and not given. An empty message has no known side."""
-    names = capture._recognition.types if is_empty else ()
-    if capture._is_guess or capture._wrapping not in ("binary", "text", "json"):
-        note(f"read as {' or '.join(map(name_of, names or [cls]))} ({capture._wrapping})")
+def inputs_of(capture: Capture, args: Namespace) -> list[Any]:
+    """Every file that a command reads: those of its capture, and those of its schema."""
+    files = [each for location in capture.locations for each in location.inputs()]
+    return [*files, *args.schema_paths]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from typing import NamedTuple
 
 from ..capture.framing import tfrecord
 from ..capture.framing.table import TABLE
+from ..capture.writing import Output
 from .output import UsageError
 
 _COMPRESSIONS = {".gz": "gzip", ".gzip": "gzip", ".z": "zlib", ".zz": "zlib", ".zlib": "zlib"}
@@ -16,15 +16,6 @@ _FRAMINGS = {".grpc": "grpc", ".grpc-web": "grpc-web"}
 _TEXT_FORMAT = (".pbtxt", ".pbtext", ".txtpb", ".textpb", ".textproto", ".prototxt", ".asciipb")
 _JSON = (".json", ".jsonl", ".ndjson")
 _NOT_WRITTEN = (".bz2", ".xz", ".zst", ".lz4", ".snappy", ".zip", ".tar", ".tgz", ".npz", ".proto")
-
-
-class Output(NamedTuple):
-    """`compression` is that of `--compress`, and `wrapping` that of the whole file."""
-
-    form: str
-    framing: str
-    compression: str | None
-    wrapping: str | None
 
 
 def output_for(path: str, form: str | None, framing: str | None, compression: str | None) -> Output:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from contextlib import suppress
 
@@ -13,7 +12,26 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, BinaryIO
 
-    from ..capture import Capture
+    from ..errors import Notice
+
+
+# By an error's code. The library says what is wrong, and only this knows the flags that mend it.
+_ADVICE = {
+    "type": "give --type, or its .proto file with --schema, or read it by field numbers with --raw",
+    "type, with a schema": "give --type, or read it by field numbers with --raw",
+    "doubt": "is that the right --type?",
+    "binary": "the input is also well-formed as it stands, and --from binary reads it so",
+    "call": "`tfwire info` lists them",
+    "form": "name its form with --from",
+    "side": "choose with --side request or --side response",
+    "required": "--partial reads it all the same",
+    "lines": "choose with --lines join or --lines split",
+    "unframed": "write a stream with --framing",
+    "wide": "choose some with --columns, or use --json",
+    "import": "say where its imports are with -I",
+    "tf_config": "`tfwire cluster` reads it",
+    "debug_info": "or name its debug info with --debug-info",
+}
 
 
 class UsageError(Exception):
@@ -32,17 +50,22 @@ def write_json(document: Any) -> None:
     write(json.dumps(document, indent=2 if sys.stdout.isatty() else None) + "\n")
 
 
-def flush_if_live(capture: Capture) -> None:
-    """Show what has been printed, if the next message may be a long time coming."""
-    if capture._recognition.is_live:
-        sys.stdout.flush()
-
-
 def write_bytes(stream: BinaryIO, data: bytes) -> None:
     # An unbuffered stream, as under `python -u`, may take only a part.
-    view = memoryview(data)
-    while view:
-        view = view[stream.write(view) :]
+    if (written := stream.write(data)) < len(data):
+        view = memoryview(data)[written:]
+        while view:
+            view = view[stream.write(view) :]
+
+
+class Whole:
+    """A stream whose `write` always writes all that it is given."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+
+    def write(self, data: bytes) -> None:
+        write_bytes(self._stream, data)
 
 
 def note(text: str) -> None:
@@ -53,10 +76,12 @@ def note(text: str) -> None:
         sys.stderr.write(f"tfwire: {printable(text)}\n")
 
 
-def skip_advice(said: str) -> str:
-    """The flag that steps over the header that some words have found, or nothing."""
-    found = re.search(r"starts at offset (\d+), behind", said)
-    return f"--skip {found[1]} steps over it" if found else ""
+def report(found: Exception | Notice, has_schema: bool = False) -> None:
+    """Print an error or a notice, with the flag that deals with it, if one does."""
+    code, header_size = getattr(found, "code", ""), getattr(found, "header_size", 0)
+    advice = _ADVICE.get("type, with a schema" if code == "type" and has_schema else code)
+    advice = f"--skip {header_size} steps over it" if header_size else advice
+    note(f"{found}; {advice}" if advice else str(found))
 
 
 def highlight(text: str, mark: str) -> str:

@@ -9,28 +9,13 @@ import signal
 import sys
 from contextlib import suppress
 
+from .._output import OverwriteError
 from .arguments import parse
-from .output import UsageError, note, skip_advice
+from .output import UsageError, note, report
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-
-# By an error's code. The library says what is wrong, and only this knows the flags that mend it.
-_ADVICE = {
-    "type": "give --type, or its .proto file with --schema, or read it by field numbers with --raw",
-    "binary": "the input is also well-formed as it stands, and --from binary reads it so",
-    "call": "`tfwire info` lists them",
-    "form": "name its form with --from",
-    "side": "choose with --side request or --side response",
-    "required": "--partial reads it all the same",
-    "lines": "choose with --lines join or --lines split",
-    "unframed": "write a stream with --framing",
-    "wide": "choose some with --columns, or use --json",
-    "import": "say where its imports are with -I",
-    "tf_config": "`tfwire cluster` reads it",
-    "debug_info": "or name its debug info with --debug-info",
-}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,18 +23,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     if sys.stdout is None:
         note("standard output is closed")
         return 1
+    args = None
     try:
         command, args = parse(argv)
         try:
             status: int = command.run(args)
         finally:
             sys.stdout.flush()
-    except UsageError as error:
+    except (UsageError, OverwriteError) as error:
         note(str(error))
         return 2
     except ValueError as error:
-        advice = skip_advice(getattr(error, "hint", "")) or _ADVICE.get(getattr(error, "code", ""))
-        note(f"{error}; {advice}" if advice else str(error))
+        report(error, bool(getattr(args, "schema", None)))
         return 1
     except OSError as error:
         # The reader has what it wanted, as with `| head`. Windows says so with EINVAL.

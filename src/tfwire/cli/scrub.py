@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, Namespace
 
-from ..capture.source import debug_file, variables_file
+from ..capture.locating.location import FilePath, locate
 from ..errors import count, printable
 from .arguments import add_flag
 from .output import note, write
@@ -43,13 +43,13 @@ def run(args: Namespace) -> int:
         if more := len(error.obstacles[_MOST_LISTED:]):
             note(f"... and {more} more")
         advice = "--keep lets one stay"
-        if any("computes" in each.why for each in error.obstacles):
+        if error.has_constants:
             advice += ", and --constants shortens those that the model computes with"
         note(f"{error}; {advice}")
         return 1
     for file, place, old, new in changes:
         write(printable(f"{file}: {place}" + f": {old} -> {new}" * bool(old)) + "\n")
-    if os.path.isfile(args.model) and (debug_file(args.model) or variables_file(args.model)):
+    if os.path.isfile(args.model) and locate(FilePath(args.model)).inputs()[1:]:
         note("only this file was scrubbed; the model's other files may hold paths too")
     note(f"wrote {args.output}, with {count(len(changes), 'change')}")
     return 0

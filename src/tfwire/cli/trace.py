@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
+from ..capture.locating.location import MODEL, locate
 from .arguments import add_file, add_flag
-from .inputs import read_whole, say_which_version, standard_input
+from .inputs import read_whole, source_named
 from .output import UsageError, highlight, note, write, write_json
 
 SUMMARY = "find the source line that made a node, or caused an error"
@@ -37,9 +39,10 @@ def run(args: Namespace) -> int:
 
     if [args.file, args.error, args.debug_info].count("-") > 1:
         raise UsageError("only one of MODEL, --error and --debug-info can be standard input")
-    model, debug_info = (standard_input() if x == "-" else x for x in (args.file, args.debug_info))
-    tracer = load(model, debug_info, max_size=args.max_size)
-    say_which_version(args.file)
+    model: Any = locate(source_named(args.file), [MODEL])
+    tracer = load(model, args.debug_info and source_named(args.debug_info), max_size=args.max_size)
+    for notice in model.notices:
+        note(str(notice))
     if args.debug_info and not tracer.matches_debug_info():
         note("few of the debug info's nodes are in the model; it may be another model's")
     sources = Sources(args.source, tracer.files) if args.source else None

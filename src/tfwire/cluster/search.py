@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from .._core import Message, built_in, describe, encode, is_built_in, schema_table, walk
 from ..capture import Capture
+from ..capture.input import Input
 from ..tf.config import ServerDef
 from ..tf.jobs import ClusterDef
 from .model import Cluster
@@ -44,13 +45,17 @@ def _paths(cls: type[Message], outer: tuple[type[Message], ...] = ()) -> tuple[s
 
 def find_in(capture: Capture) -> Iterator[Cluster]:
     """The cluster of a TF_CONFIG, or those of each message of a capture, decoding nothing else."""
-    if (text := capture._recognition.tf_config) is not None:
-        yield from_tf_config(text)
-        return
-    if capture._likeliest == "tensorflow.ClusterDef":
+    return capture.each(_find_in_input)
+
+
+def _find_in_input(each: Input) -> Iterator[Cluster]:
+    if each.tf_config is not None:
+        yield from_tf_config(each.tf_config)
+    elif each.candidates[:1] == ["tensorflow.ClusterDef"]:
         # The type is uncertain, but the caller wants a cluster and ClusterDef fits best.
-        for payload in capture.payloads():
-            yield from find(capture._decode(ClusterDef, payload))
-    for cls, payload in capture._typed_payloads():
-        cls = built_in(cls)
-        yield from find(capture._decode(cls, payload, _paths(cls)))
+        for payload in each.payloads():
+            yield from find(each.decode(ClusterDef, payload))
+    else:
+        for cls, payload in each.typed_payloads():
+            cls = built_in(cls)
+            yield from find(each.decode(cls, payload, _paths(cls)))

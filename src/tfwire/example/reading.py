@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
 from os import PathLike
 from struct import Struct
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from .._core import FLOAT, INT64, Descriptor, Message, decode, describe
-from ..errors import DecodeError, in_file
+from ..errors import DecodeError, Notice
 from ..tf.example import Example
 from ..wire import LEN, decode_field
 from .converting import to_dict
 from .direct import FLOATS, INTS, STRING, STRINGS, Convert, DirectReader, split_strings
 
 if TYPE_CHECKING:
+    from ..capture.input import Input
+    from ..capture.locating.location import Location
     from ..capture.source import Reader
 
 M = TypeVar("M", bound=Message)
@@ -26,6 +30,7 @@ _TO_LIST: dict[int, Convert] = {
     FLOATS: FLOAT.decode_packed,
     INTS: INT64.decode_packed,
 }
+_BYTES = (bytes, bytearray, memoryview)
 _ONE_FLOAT = Struct("<f").unpack
 
 
@@ -39,33 +44,58 @@ def _to_list(sort: int, size: int) -> Convert:
 
 
 def read(
-    *sources: str | PathLike[str] | Reader | Iterable[Any], ignore_unknown: bool = False
+    *sources: str | PathLike[str] | bytes | Reader | Iterable[Any],
+    ignore_unknown: bool = False,
+    on_note: Callable[[DecodeError | Notice], object] | None = None,
 ) -> Iterator[dict[str, list[Any]]]:
-    """`to_dict` of each record in some TFRecord files, folders of them or binary streams.
+    """`to_dict` of each record in some files, folders of them, bytes or binary streams.
 
-    A source may also be an iterable of those, of Examples' bytes, or of frames. Raises DecodeError
-    on damage, and unless `ignore_unknown` on a record that holds anything else.
+    A source may also be an iterable of paths and streams, of Examples' bytes, or of frames. Raises
+    DecodeError on damage, and unless `ignore_unknown` on a record that holds anything else. Each
+    Notice goes to `on_note`, which by default warns.
     """
-    if any(isinstance(each, (bytes, bytearray, memoryview)) for each in sources):
-        raise TypeError("expected a path, a binary stream or a list of records, got bytes")
-    return _read(chain.from_iterable([s] if _is_file(s) else s for s in sources), ignore_unknown)  # type: ignore[misc]
+    read_files = partial(_read_files, ignore_unknown=ignore_unknown, on_note=on_note or warn)
+    given: Any = sources
+    return chain.from_iterable(
+        read_files(each)
+        if _is_file(each) or isinstance(each, _BYTES)
+        else _read(each, ignore_unknown, read_files)
+        for each in given
+    )
+
+
+def warn(notice: DecodeError | Notice) -> None:
+    warnings.warn(str(notice), stacklevel=2)
+
+
+def report_on(
+    locations: Iterable[Location], on_note: Callable[[DecodeError | Notice], object], salvage: bool
+) -> None:
+    """Pass on what was found in the folders. A missing shard is raised, unless `salvage`."""
+    for each in locations:
+        if each.missing and not salvage:
+            raise each.missing
+        for notice in filter(None, [*each.notices, each.missing]):
+            on_note(notice)
 
 
 def _is_file(source: object) -> bool:
     return isinstance(source, (str, PathLike)) or hasattr(source, "read")
 
 
-def _read(records: Iterable[Any], ignore_unknown: bool) -> Iterator[dict[str, list[Any]]]:
+def _read(
+    records: Iterable[Any], ignore_unknown: bool, read_files: Any = None
+) -> Iterator[dict[str, list[Any]]]:
     read_directly = DirectReader(_to_list).read
     for number, record in enumerate(records, 1):
-        data = getattr(record, "data", record)
-        if type(data) is not bytes and _is_file(data):
-            yield from _read_files(data, ignore_unknown)
-            continue
-        if damage := getattr(record, "damage", None):
-            raise damage
-        if getattr(record, "trailer", False):
-            continue
+        if type(data := record) is not bytes:
+            if _is_file(data := getattr(record, "data", record)):
+                yield from read_files(data)
+                continue
+            if damage := getattr(record, "damage", None):
+                raise damage
+            if getattr(record, "trailer", False):
+                continue
         if (found := read_directly(data)) is None:
             try:
                 m = decode(data, Example) if ignore_unknown else decode_strictly(data, Example)
@@ -76,16 +106,22 @@ def _read(records: Iterable[Any], ignore_unknown: bool) -> Iterator[dict[str, li
         yield found
 
 
-def _read_files(source: Any, ignore_unknown: bool) -> Iterator[dict[str, list[Any]]]:
-    from ..capture import read_frames
-    from ..capture.shards import shards_of
+def _read_files(
+    source: Any, ignore_unknown: bool, on_note: Callable[[DecodeError | Notice], object]
+) -> Iterator[dict[str, list[Any]]]:
+    from ..capture import Capture
+    from ..capture.locating.location import DATASET, locate_all
 
-    if hasattr(source, "read"):
-        yield from _read(read_frames(source, "tfrecord"), ignore_unknown)
-        return
-    for path in shards_of(source, logs=False):
-        with open(path, "rb") as file, in_file(path):
-            yield from _read_files(file, ignore_unknown)
+    (location,) = locate_all([source], [DATASET], names=True)
+    report_on([location], on_note, False)
+    with Capture([location._replace(is_records=True)], Example, force=True) as capture:
+        for each in capture.inputs():
+            yield from _read(_records(each), ignore_unknown)
+
+
+def _records(source: Input) -> Iterator[Any]:
+    """Each record, as bytes or as a Payload."""
+    return chain.from_iterable(getattr(part, "messages", (part,)) for part in source.parts())
 
 
 def decode_strictly(data: Any, cls: type[M]) -> M:

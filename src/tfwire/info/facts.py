@@ -1,17 +1,13 @@
-"""The facts about a capture: of its first message, or of all its records."""
+"""The facts about one message."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
-from .._core import Message, built_in, describe, is_built_in, message_type, schema_table, set_fields
+from .._core import Message, describe, is_built_in, schema_table, set_fields
 from ..capture import Capture, Payload
-from ..capture.containers.traffic import Traffic
-from ..capture.shards import is_log
-from ..capture.source import FilePath, debug_file, variables_file
-from ..errors import DecodeError, in_file
+from ..capture.input import Input
+from ..capture.locating.location import FilePath
 from ..tf.names import dtype_name
 from .graphs import graph_facts, sizes
 
@@ -29,110 +25,26 @@ _PATHS = {
 # Nothing of a mapped file can be left unread, so there the weights are stepped over by name.
 _NODE_PATHS = ["name", "op", "input", "attr.type", "attr.shape", "attr.list.shape"]
 _NODE_PATHS += ["attr.tensor.tensor_shape"]
-_EVENT = "tensorflow.Event"
-_RECORDS = ("tensorflow.Example", "tensorflow.SequenceExample", _EVENT)
 
 
-def _of_calls(capture: Capture, traffic: Traffic) -> dict[str, Any]:
-    """The facts about calls. A lost packet is reported among them, and is not raised."""
-    traffic.calls, messages, damage = [], 0, None
-    try:
-        for _ in capture.payloads():
-            messages += 1
-    except DecodeError as error:
-        if error.code != "lost":
-            raise
-        damage = str(error)
-    about = {"type": None, "form": capture.form, "framing": capture.framing, "size": capture._size}
-    calls = [each.to_json() for each in traffic.calls if traffic.is_wanted(each)]
-    rest = {"passed_over": dict(traffic.passed_over), "damage": damage}
-    return about | {"messages": messages, "calls": calls} | rest
+def message_facts(each: Input, cls: type[Message], payload: Payload) -> dict[str, Any]:
+    """Only the fields that the facts need are decoded."""
+    facts = _facts(each.decode(cls, payload, _paths(cls, type(payload.data) is not bytes)))
+    if "nodes" in facts:
+        from .._paths.files import paths_in_message
+
+        facts["paths"] = paths_in_message(describe(cls), payload.data)
+    return facts
 
 
-def summarize(capture: Capture) -> dict[str, Any]:
-    """The facts about a capture, as plain data that `json.dumps` takes. Raises DecodeError."""
-    if capture._recognition.traffic:
-        return _of_calls(capture, capture._recognition.traffic)
-    messages = 0
-    name: str | None
-    # A log that has only just begun holds too little to be told by.
-    is_new_log = bool(capture._recognition.untyped) and is_log(capture._path or "")
-    unfinished: dict[str, str] = {}
-
-    def counted() -> Iterator[tuple[type[Message], Payload]]:
-        nonlocal messages
-        for payload in capture.payloads():
-            if payload.damage:
-                if name != _EVENT or payload.damage.code != "cut":
-                    raise payload.damage
-                unfinished["unfinished"] = str(payload.damage)
-                return
-            messages += 1
-            cls = message_type(_EVENT) if is_new_log else capture._type_of(payload)
-            yield built_in(cls), payload
-
-    if (text := capture._recognition.tf_config) is not None:
-        from ..cluster import from_tf_config
-
-        name, messages, facts = "TF_CONFIG", 1, _cluster(from_tf_config(text))
-    elif not (is_new_log or capture._types):  # A stream with no message.
-        name, facts = None, {}
-    elif (name := _EVENT if is_new_log else describe(capture.message_type).full_name) in _RECORDS:
-        facts = _of_records(name, capture, counted())
-    else:
-        facts = {}
-        for cls, payload in counted():
-            if not facts and len(payload.data):
-                only = _paths(cls, type(payload.data) is not bytes)
-                facts = _facts(capture._decode(cls, payload, only))
-                if "nodes" in facts:
-                    from .._paths.files import paths_in_message
-
-                    facts["paths"] = paths_in_message(describe(cls), payload.data)
-    if capture._path and "debug_info" in facts and (beside := debug_file(capture._path)):
-        facts["debug_info"] = _debug_beside(beside)
-    if capture._path and "paths" in facts:
-        from .._paths.files import paths_beside
-
-        if beside_model := paths_beside(capture._path):
-            facts["paths"] = sorted({*facts["paths"], *chain(*beside_model.values())})
-            facts["paths_by_file"] = beside_model
-    if capture._path and "weights" in facts and (index := variables_file(capture._path)):
-        from ..checkpoint import load
-        from .variables import summarize_checkpoint
-
-        # The graph may have several nodes for one variable, so only the checkpoint can count them.
-        try:
-            stored = summarize_checkpoint(load(index))
-        except DecodeError as error:
-            facts["variables_error"] = str(error)
-        else:
-            facts["weights"] |= stored["weights"]
-            facts["variables"] = stored["variables"]
-    about = {"type": name, "form": capture.form, "framing": capture.framing, "size": capture._size}
-    return about | {"messages": messages} | facts | unfinished
-
-
-def _of_records(
-    name: str, capture: Capture, payloads: Iterator[tuple[type[Message], Payload]]
-) -> dict[str, Any]:
-    from ..example import read
-    from . import records
-
-    if name == "tensorflow.Example":
-        return records.of_examples(read((payload for _, payload in payloads), ignore_unknown=True))
-    messages = (capture._decode(*each) for each in payloads)
-    return (records.of_events if name == _EVENT else records.of_sequences)(messages)
-
-
-def _cluster(cluster: Any) -> dict[str, Any]:
+def cluster_facts(cluster: Any) -> dict[str, Any]:
     jobs = {job.name: len(job.tasks) for job in cluster.cluster_def.job}
     task = {"type": cluster.job_name, "index": cluster.task_index if cluster.has_index else None}
     return {"jobs": jobs, "task": task} if cluster.job_name else {"jobs": jobs}
 
 
-def _debug_beside(path: str) -> dict[str, Any] | None:
-    with in_file(path), Capture(FilePath(path), "tensorflow.GraphDebugInfo") as debug:
+def debug_info_facts(path: str) -> dict[str, Any] | None:
+    with Capture(FilePath(path), "tensorflow.GraphDebugInfo") as debug:
         return _debug_info(next(debug.messages(_DEBUG_PATHS)))
 
 
@@ -172,7 +84,7 @@ def _facts(m: Any) -> dict[str, Any]:
             for key, t in sorted(getattr(m, side).items())
         ]
     for cluster in find(m)[:1] if name else ():
-        found |= _cluster(cluster)
+        found |= cluster_facts(cluster)
     return found | (_graph(m.graph_def) if name and getattr(m, "graph_def", None) else {})
 
 

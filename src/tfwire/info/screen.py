@@ -41,6 +41,7 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         yield from ((key, facts[key]) for key in ("type", "prefix"))
         yield "weights", f"{values:,} value{'s' * (values != 1)} in {count(variables, 'variable')}"
         yield from _variable_rows(facts, _MOST_FEATURES)
+        yield from _path_rows(facts)
         return
     if "calls" in facts:
         yield from _call_rows(facts)
@@ -92,9 +93,7 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     yield from _variable_rows(facts, _MOST_LISTED)
     if "variables_error" in facts:
         yield "variables", f"counted from the graph, since {facts['variables_error']}"
-    files = {p: f for f, paths in facts.get("paths_by_file", {}).items() for p in paths}
-    paths = [p + (f"  (in {files[p]})" if p in files else "") for p in facts.get("paths", ())]
-    yield from _listed("path", paths)
+    yield from _path_rows(facts)
     for other in facts.get("other_meta_graphs", ())[:_MOST_LISTED]:
         yield "also", f"a meta graph tagged {some_of(other['tags'])}"
     debug = facts if "source_paths" in facts else facts.get("debug_info")
@@ -107,6 +106,12 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         yield from _listed("", paths)
     elif "debug_info" in facts:
         yield "debug info", "none"
+
+
+def _path_rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    files = {p: f for f, paths in facts.get("paths_by_file", {}).items() for p in paths}
+    paths = [p + (f"  (in {files[p]})" if p in files else "") for p in facts.get("paths", ())]
+    yield from _listed("path", paths)
 
 
 def _variable_rows(facts: dict[str, Any], most: int) -> Iterator[tuple[str, str]]:

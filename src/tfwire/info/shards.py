@@ -23,10 +23,12 @@ def combine(shards: Iterable[tuple[str, dict[str, Any]]]) -> dict[str, Any]:
         tables = [key for key in _TABLES if isinstance(facts.get(key), dict)]
         is_alike = not whole["type"] or ("tags" in whole) == ("tags" in tables)
         if facts["messages"] and not (tables and is_alike):
-            raise DecodeError(
+            error = DecodeError(
                 f"{printable(name)} holds {facts['type'] or 'calls'}; files are summarised "
                 "together only if all hold Examples, or all hold Events"
             )
+            error.file = name
+            raise error
         for key in ("type", "form", "framing"):
             whole[key] = _either(whole[key], facts[key])
         for key in ("size", "messages"):

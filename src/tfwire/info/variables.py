@@ -10,13 +10,13 @@ from ..tensor.dtypes import DTYPES
 from ..tf.names import dtype_name
 
 
-def summarize_checkpoint(weights: Checkpoint) -> dict[str, Any]:
+def summarize_checkpoint(prefix: str) -> dict[str, Any]:
     """As plain data that `json.dumps` takes. Raises DecodeError."""
-    variables = weights.variables()
+    variables = Checkpoint(prefix).variables()
     total = sum(prod(each.shape) for each in variables if each.dtype in DTYPES)
     return {
         "type": "checkpoint",
-        "prefix": weights.prefix,
+        "prefix": prefix,
         "weights": {"variables": len(variables), "variable_values": total},
         "variables": [
             {"name": name, "key": key, "dtype": dtype_name(dtype), "shape": list(shape)}

@@ -137,8 +137,11 @@ class Printer(BasePrinter):
         self.style, self.defaults = style if indent is None else style | INDENTED, style & DEFAULTS
         self.met_odd_nan = False  # In the field that was last printed.
 
+    def outermost(self, m: Message) -> tuple[Any, str]:
+        return _table(m.__descriptor__, self.style), "" if self.colon == ":" else "\n"
+
     def whole(self, m: Message) -> None:
-        table, pad = _table(m.__descriptor__, self.style), "" if self.colon == ":" else "\n"
+        table, pad = self.outermost(m)
         if self.type_url:
             self.labelled(m, table, pad, 0, self.type_url)
         else:

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .loaded import Schema, schema_of
-from .sources import gather, gather_held
-from .syntax import FileNode
+from .sources import Gathered, gather, gather_held
 
 
 def load(*paths: str | os.PathLike[str], include: Iterable[str | os.PathLike[str]] = ()) -> Schema:
@@ -17,7 +16,7 @@ def load(*paths: str | os.PathLike[str], include: Iterable[str | os.PathLike[str
     Imports are looked for under each folder of `include`, then under those given, and then beside
     the file. A mistake raises SchemaError, and a file that cannot be read OSError.
     """
-    return schema_of(_files(paths, include))
+    return schema_of(_gathered(paths, include).files)
 
 
 def loads(source: str | bytes | Mapping[str, str | bytes] | Iterable[bytes]) -> Schema:
@@ -56,13 +55,13 @@ def declare(
     from .module import module_source
 
     return module_source(
-        _files(paths, include), [types] if isinstance(types, str) else list(types), package
+        _gathered(paths, include).files, [types] if isinstance(types, str) else list(types), package
     )
 
 
-def _files(
+def _gathered(
     paths: tuple[str | os.PathLike[str], ...], include: Iterable[str | os.PathLike[str]]
-) -> list[FileNode]:
+) -> Gathered:
     if not paths:
         raise TypeError("a schema needs at least one path")
     folders = [include] if isinstance(include, (str, os.PathLike)) else include

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from .._formats.reading import as_text
 from ..errors import DecodeError, quote
@@ -17,12 +18,20 @@ LARGEST_SCHEMA = 32 << 20
 LONGEST_CHAIN = 100
 
 
-def gather(paths: list[str], include: list[str]) -> list[FileNode]:
+class Gathered(NamedTuple):
+    """A schema's `files`, each after its imports, and the `paths` that they were read from."""
+
+    files: list[FileNode]
+    paths: list[str]
+
+
+def gather(paths: list[str], include: list[str]) -> Gathered:
     """The trees of the files at `paths` and of their imports. An import that is missing is left."""
     for folder in include:
         os.scandir(folder).close()
     gatherer = _Gatherer([*include, *filter(os.path.isdir, paths)])
-    return gatherer.with_imports([file for path in paths for file in gatherer.given(path)])
+    files = gatherer.with_imports([file for path in paths for file in gatherer.given(path)])
+    return Gathered(files, gatherer.paths)
 
 
 def gather_held(sources: Mapping[str, str | bytes]) -> list[FileNode]:
@@ -49,6 +58,7 @@ class _Gatherer:
         self.roots = roots  # None if nothing may be read from disk.
         self.files: dict[str, FileNode] = {}  # By real path, or for a set's by name.
         self.done: dict[str, FileNode] = {}  # Each after its imports.
+        self.paths: list[str] = []
         self.size = 0
 
     def given(self, path: str) -> Iterator[FileNode]:
@@ -84,6 +94,7 @@ class _Gatherer:
     def read(self, path: str) -> bytes:
         with open(path, "rb") as file:
             data = file.read(LARGEST_FILE + 1)
+        self.paths.append(path)
         self.count(path, len(data))
         return data
 

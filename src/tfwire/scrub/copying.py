@@ -12,10 +12,12 @@ from .. import json, text
 from .._core import Message, decode, describe, message_type
 from .._paths.files import paths_in_file, pieces_of, type_by_name
 from ..capture import Capture
-from ..capture.source import WEIGHTS_SHARD, FilePath, model_file, tree_of
+from ..capture.locating.checkpoints import DATA_SHARD
+from ..capture.locating.folders import is_inside, tree_of
+from ..capture.locating.location import CHECKPOINT, MODEL, FilePath, locate
 from ..errors import DecodeError, count, in_file, printable
 from ..wire import MAX_SIZE
-from .messages import Change, MessageScrubber, Obstacle
+from .messages import COMPUTED, Change, MessageScrubber, Obstacle
 from .shortening import as_bytes, as_str
 
 _MODELS = [
@@ -38,6 +40,7 @@ class ScrubError(ValueError):
             f"{count(len(obstacles), 'path')} cannot safely be removed, so nothing was written"
         )
         self.obstacles = obstacles
+        self.has_constants = any(each.why is COMPUTED for each in obstacles)
 
     def __reduce__(self) -> tuple[type[ScrubError], tuple[list[Obstacle]]]:
         return ScrubError, (self.obstacles,)
@@ -59,8 +62,9 @@ def copy(
     if isinstance(keep, str):
         raise TypeError(f"keep takes a list, such as [{keep!r}]")
     model, out = os.fspath(model), os.fspath(out)
-    with in_file(model):
-        os.stat(model_file(model))
+    os.stat(model)
+    if os.path.isdir(model):
+        locate(FilePath(model), [MODEL, CHECKPOINT])
     target = _checked_target(model, out)
     copier = _Copier(tuple(filter(None, keep)), constants, max_size)
     with TemporaryDirectory(prefix=".tfwire-", dir=os.path.dirname(target)) as scratch:
@@ -78,14 +82,9 @@ def copy(
     return copier.changes
 
 
-def _is_inside(path: str, folder: str) -> bool:
-    inner, outer = (os.path.join(os.path.realpath(each), "") for each in (path, folder))
-    return inner.startswith(outer)
-
-
 def _checked_target(model: str, out: str) -> str:
     target = os.path.realpath(out)
-    if _is_inside(out, model):
+    if is_inside(out, model):
         raise ValueError("the copy cannot be the original, or be inside it")
     is_empty_folder = os.path.isdir(model) and os.path.isdir(out) and not os.listdir(out)
     if os.path.exists(out) and not is_empty_folder:
@@ -116,7 +115,7 @@ class _Copier:
             if os.path.basename(path).startswith(".") and not _is_asset(name, path):
                 self.changes.append(Change(name, "left out, since it is hidden", "", ""))
             elif os.path.islink(path) and not (
-                _is_inside(path, model) or _OWN(name) or name in self._keep
+                is_inside(path, model) or _OWN(name) or name in self._keep
             ):
                 raise ScrubError(
                     [Obstacle(name, "", "", "it is a link that leads out of the model")]
@@ -174,15 +173,15 @@ class _Copier:
             return "binary", message_type(given), b""
         with Capture(FilePath(path), given, max_size=self._max_size) as capture:
             # The type may be uncertain, but the user wants a model, so one that fits is taken.
-            fitting = getattr(capture._recognition.untyped, "candidates", ())
-            likely = next((name for name in _MODELS if name in fitting), None)
+            each = capture.current
+            likely = next((name for name in _MODELS if name in each.candidates), None)
             cls = message_type(likely) if likely else capture.message_type
             if not given and describe(cls).full_name not in _MODELS:
                 raise DecodeError(f"this is a {describe(cls).full_name}, and no model")
             payload, *others = capture.payloads()
-            if others or capture._wrapping not in ("binary", "text", "json"):
-                raise DecodeError(f"this is no plain file of one model, but {capture._wrapping}")
-            capture._decode(cls, payload)
+            if others or not each.is_plain:
+                raise DecodeError(f"this is no plain file of one model, but {each.wrapping}")
+            each.decode(cls, payload)
             return capture.form, cls, payload.data[:]
 
     def search_copies(self) -> None:
@@ -197,7 +196,7 @@ class _Copier:
         wanted = [as_bytes(f) for f in folders if not any(k.startswith(f) for k in self._keep)]
         named = {*self._keep, *(each.file for each in self.obstacles)}
         for name, path in self._copies.items() if wanted else ():
-            if re.sub(WEIGHTS_SHARD + "$", ".index", name) not in named:
+            if re.sub(DATA_SHARD + "$", ".index", name) not in named:
                 left = {each for piece, _ in pieces_of(path) for each in wanted if each in piece}
                 why = "it is part of something else there"
                 self.obstacles += (Obstacle(name, "", as_str(each), why) for each in sorted(left))

@@ -33,7 +33,7 @@ _VALUES = (
     "TensorProto.string_val",
     "TensorProto.tensor_content",
 )
-_COMPUTED = "the model computes with it"
+COMPUTED = "the model computes with it"
 
 
 class Change(NamedTuple):
@@ -89,7 +89,7 @@ class MessageScrubber:
         text, changed = self._shortener.shorten(value) if is_text(value) else (value, [])
         why = changed and self._why_not(place, name)
         if not why and name == "AttrValue.s" and text.count(b"{}") != value.count(b"{}"):
-            why = _COMPUTED  # A format would lose a place for one of its values.
+            why = COMPUTED  # A format would lose a place for one of its values.
         if why:
             for path, _ in changed:
                 self._refuse(place, path, why)
@@ -111,7 +111,7 @@ class MessageScrubber:
             return "other things may refer to it" if name else "the field is not known"
         if attr in _LABELS or self._constants or (attr[0] == "_" and attr not in _OPERANDS):
             return ""
-        return _COMPUTED if attr in _OPERANDS or (function, node) in self._used else ""
+        return COMPUTED if attr in _OPERANDS or (function, node) in self._used else ""
 
     def _owners(self, place: Place) -> tuple[str, str, str]:
         """The names of the function, the node and the attr that a place is in, or "" for each."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TypeAlias
@@ -12,9 +11,12 @@ from .._core import describe
 from .._core import salvage as salvage_message
 from ..capture import Capture, Payload
 from ..capture.framing import tfrecord
-from ..capture.shards import is_log, shards_of
-from ..capture.source import FilePath, Reader
-from ..errors import DecodeError, in_file, quote, suggest
+from ..capture.input import Input
+from ..capture.locating.location import RECORDS, FilePath, Location, locate_all
+from ..capture.locating.shards import is_log
+from ..capture.source import Reader
+from ..errors import DecodeError, Notice, in_file, quote, suggest
+from ..example.reading import report_on, warn
 from ..wire import MAX_SIZE
 
 Row: TypeAlias = dict[str, Any]
@@ -32,46 +34,34 @@ def rows(
     columns: Iterable[str] | None = None,
     limit: int | None = None,
     salvage: bool = False,
-    on_note: Callable[[DecodeError], None] | None = None,
+    on_note: Callable[[DecodeError | Notice], object] | None = None,
     max_size: int = MAX_SIZE,
 ) -> Iterator[dict[str, Any]]:
     """A dict for each scalar of some event logs, or for each record of some datasets.
 
     A source is a file, a folder, bytes, a binary stream or a list of those. Damage raises
-    DecodeError, or with `salvage` goes to `on_note`, which by default warns. So do remarks, such as
-    that a log is unfinished; their `code` is "note".
+    DecodeError, or with `salvage` goes to `on_note`, which by default warns. So does each
+    Notice, such as that a log is unfinished.
     """
     if isinstance(columns, str):
         raise TypeError(f"columns takes a list of names, such as [{columns!r}]")
     if limit is not None and limit < 0:
         raise ValueError("the limit cannot be negative")
-    tell = on_note or _warn
-    files: list[tuple[Any, str | None]] = []
-    for each in chain.from_iterable(map(_each_source, sources)):
-        if isinstance(each, (str, os.PathLike)):
-            folder = os.path.abspath(each if os.path.isdir(each) else os.path.dirname(each))
-            files += [
-                (FilePath(path), folder)
-                for path in shards_of(each, say=lambda words: tell(DecodeError(words, code="note")))
-            ]
-        else:
-            files.append((each, None))
-    root = os.path.commonpath([folder for _, folder in files if folder] or ["."])
-    runs = [
-        (file, os.path.relpath(os.path.dirname(file) or ".", root) if folder else ".")
-        for file, folder in files
-    ]
     chosen = None if columns is None else list(dict.fromkeys(columns))
-    return Rows(runs, chosen, limit, salvage, tell, max_size)
+    locations = locate_all(sources, [RECORDS], names=True)
+    return Rows(locations, chosen, limit, salvage, on_note or warn, max_size)
 
 
-def _each_source(given: Any) -> Any:
-    is_one = isinstance(given, (str, os.PathLike, bytes, bytearray, memoryview))
-    return [given] if is_one or hasattr(given, "read") else given
-
-
-def _warn(damage: DecodeError) -> None:
-    warnings.warn(str(damage), stacklevel=2)
+def _runs(locations: list[Location]) -> Iterator[tuple[Any, str]]:
+    """Each file or stream with its run: its folder, from the one that all the paths share."""
+    named = [each for each in locations if each.name]
+    folders = [each.name if each.is_sharded else os.path.dirname(each.name) for each in named]
+    root = os.path.commonpath([os.path.abspath(each) for each in folders] or ["."])
+    for each in locations:
+        if each.content is not None:
+            yield each.content, "."
+        for path in each.files:
+            yield FilePath(path), os.path.relpath(os.path.dirname(path) or ".", root)
 
 
 class Rows(Iterator[Row]):
@@ -82,19 +72,20 @@ class Rows(Iterator[Row]):
 
     def __init__(
         self,
-        files: list[tuple[Any, str]],
+        locations: list[Location],
         columns: list[str] | None,
         limit: int | None,
         salvage: bool,
-        on_note: Callable[[DecodeError], None],
+        on_note: Callable[[DecodeError | Notice], object],
         max_size: int,
     ) -> None:
         self.columns = columns
+        report_on(locations, on_note, salvage)
         self._salvage, self._on_note, self._max_size = salvage, on_note, max_size
         self._has_events: bool | None = None
         self._last: dict[str, _Parser] = {}  # By its run, whose files come one after another.
         batches: Iterator[list[Row]]
-        batches = (batch for file, run in files for batch in self._of_file(file, run))
+        batches = (batch for file, run in _runs(locations) for batch in self._of_file(file, run))
         batches = batches if limit is None else _limited(batches, limit)
         self._batches = batches if columns is None else _chosen(batches, columns, limit, on_note)
         self._begun: Iterator[Row] = iter(())
@@ -113,32 +104,31 @@ class Rows(Iterator[Row]):
     def _of_file(self, file: Any, run: str) -> Iterator[list[Row]]:
         path = file.path if isinstance(file, FilePath) else ""
         framing = "tfrecord" if self._salvage or tfrecord.is_named(path) else None
-        with (
-            in_file(path) as place,
-            Capture(file, framing=framing, max_size=self._max_size) as capture,
-        ):
-            payloads, has_events = _with_type(capture, is_log(path))
+        with Capture(file, framing=framing, max_size=self._max_size) as capture:
+            payloads, has_events = _with_type(capture.current, is_log(path))
             # Damage before the first sound record has no parser to go to, and needs none.
             parse: Any = has_events is not None and self._parser(has_events, run)
             batch: list[Row] = []
             size = 0
             for data, number, damage, _, _, _ in payloads:
+                is_cut_log = bool(damage and has_events and damage.code == "cut")
                 if not damage:
                     try:
                         parse(data, batch)
                     except DecodeError as error:
                         damage, error.context = error, f"record {number}"
-                elif has_events and damage.code == "cut":
-                    damage.code = "note"
                 size += len(data) + 16
                 if damage or size > _BATCH:
                     yield batch
                     batch, size = [], 0
-                    if damage and not (self._salvage or damage.code == "note"):
-                        raise damage
-                    if damage:
-                        self._on_note(place.named(damage))
+                if damage:
+                    self._report(in_file(path).named(damage), is_cut_log)
             yield batch
+
+    def _report(self, damage: DecodeError, is_cut_log: bool) -> None:
+        if not (self._salvage or is_cut_log):
+            raise damage
+        self._on_note(Notice(str(damage)) if is_cut_log else damage)
 
     def _parser(self, has_events: bool, run: str) -> _Parser:
         if self._has_events not in (None, has_events):
@@ -176,7 +166,7 @@ def _chosen(
     batches: Iterator[list[Row]],
     columns: list[str],
     limit: int | None,
-    on_note: Callable[[DecodeError], None],
+    on_note: Callable[[DecodeError | Notice], object],
 ) -> Iterator[list[Row]]:
     """A name that no row has is an error, which only the end can show."""
     seen, total = set[str](), 0
@@ -190,8 +180,7 @@ def _chosen(
     except DecodeError as error:
         if total != limit:
             raise
-        error.context, error.code = "in the rows up to the limit", "note"
-        on_note(error)
+        on_note(Notice(f"in the rows up to the limit: {error}"))
 
 
 def _refuse_missing(columns: list[str], known: Iterable[str]) -> None:
@@ -199,16 +188,12 @@ def _refuse_missing(columns: list[str], known: Iterable[str]) -> None:
         raise DecodeError(f"there is no column {quote(name)}{suggest(name, sorted(known))}")
 
 
-def _with_type(capture: Capture, is_named_log: bool) -> tuple[Iterator[Payload], bool | None]:
+def _with_type(source: Input, is_named_log: bool) -> tuple[Iterator[Payload], bool | None]:
     """The records, and whether they are Events. None if there is no sound one to tell by."""
-    payloads, ahead = capture.payloads(), []
+    payloads, ahead = source.payloads(), []
     for each in islice(payloads, _LOOKED_AHEAD):
         ahead.append(each)
-        if (
-            each.data
-            and not each.damage
-            and (is_event := _is_event(capture, each.data)) is not None
-        ):
+        if each.data and not each.damage and (is_event := _is_event(source, each.data)) is not None:
             return chain(ahead, payloads), is_event
     if any(each.data and not each.damage for each in ahead):
         raise DecodeError("it holds neither Examples nor Events")
@@ -216,16 +201,12 @@ def _with_type(capture: Capture, is_named_log: bool) -> tuple[Iterator[Payload],
     return chain(ahead, payloads), is_named_log or (None if is_idle else False)
 
 
-def _is_event(capture: Capture, first: bytes) -> bool | None:
+def _is_event(source: Input, first: bytes) -> bool | None:
     """Whether a record is an Event or an Example, or else None. Another known type is an error."""
     from ..tf.event import Event
 
-    name = (
-        ""
-        if capture._recognition.untyped or not capture._types
-        else describe(capture.message_type).full_name
-    )
-    if capture._recognition.traffic or name not in ("", *_TABULAR):
+    name = describe(source.message_type).full_name if source.recognition.types else ""
+    if source.traffic or name not in ("", *_TABULAR):
         raise DecodeError(f"it holds {name or 'calls'}, and a table is of Examples or of Events")
     if first[:1] in _EXAMPLE_STARTS:
         return False

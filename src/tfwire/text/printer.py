@@ -87,8 +87,8 @@ class Printer(BasePrinter):
 
     notes: Mapping[str, Callable[[Message], str]] | None = None
 
-    def whole(self, m: Message) -> None:
-        self.message(m, _table(m.__descriptor__), "", 0)
+    def outermost(self, m: Message) -> tuple[Any, str]:
+        return _table(m.__descriptor__), ""
 
     def message(self, m: Any, table: _Table, pad: str, depth: int) -> None:
         if type(m) is not table.cls and not isinstance(m, table.cls):
@@ -97,7 +97,7 @@ class Printer(BasePrinter):
         if (rows := table.shapes[tuple(held)]) is None:
             m, rows = self.sorted_out(m, table.shapes)
             held = m.__dict__
-        if self.notes or table.is_any or depth > MAX_DEPTH:
+        if (self.notes and table.name in self.notes) or table.is_any or depth > MAX_DEPTH:
             rows = self.opening(m, table, rows, pad, depth)
         for key, op, usual, label, row in rows:
             value: Any = held.get(key)

@@ -19,6 +19,7 @@ class Detected(NamedTuple):
     unmistakable: bool = False  # No other type has its shape, so plenty of evidence settles it.
     in_records: bool = False  # What a TFRecord file is likely to hold, so less is needed there.
     twin: str = ""  # A type of the same shape that no released server takes, so it is no rival.
+    marker: bytes = b""  # Every real one holds this near its start, so no other input imports it.
 
 
 # Tried in this order, which puts the types that are quick to import first.
@@ -58,6 +59,8 @@ DETECTED = [
         predict_streamed_log""",
         in_records=True,
     ),
+    Detected("google.protobuf.FileDescriptorSet", "file", unmistakable=True, marker=b".proto"),
+    Detected("google.protobuf.FileDescriptorProto", "message_type service", marker=b".proto"),
 ]
 
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from .._core import describe
 from ..capture import Capture
-from ..capture.source import FilePath, debug_file
-from ..errors import in_file
+from ..capture.locating.location import MODEL, FilePath, locate
 from ..tf.debug_info import GraphDebugInfo
 from ..wire import MAX_SIZE
 from .graph import GRAPH_PATHS
@@ -24,12 +23,8 @@ _LONGEST_PATH = 4096
 
 def _read(source: Any, max_size: int) -> Any:
     is_name = isinstance(source, str) and "\n" not in source and len(source) <= _LONGEST_PATH
-    is_path = is_name or hasattr(source, "__fspath__")
-    path = FilePath(source) if is_path else None
-    with (
-        in_file(path.path if path else None),
-        Capture(path or source, max_size=max_size) as capture,
-    ):
+    location = locate(FilePath(source) if is_name else source, [MODEL])
+    with Capture([location], max_size=max_size) as capture:
         fields = describe(capture.message_type).by_name
         prefix = (
             "meta_graphs.graph_def."
@@ -37,7 +32,7 @@ def _read(source: Any, max_size: int) -> Any:
             else "graph_def." * ("graph_def" in fields)
         )
         only = [prefix + path for path in GRAPH_PATHS] if prefix or "library" in fields else None
-        return next(capture.messages(only)), capture._path and debug_file(capture._path)
+        return next(capture.messages(only)), location.debug_info
 
 
 def load(

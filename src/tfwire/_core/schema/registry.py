@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from ...errors import quote, suggest
+from ...errors import UnknownNameError, nearest, quote, suggest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,10 +74,10 @@ def dotted_endings(names: Iterable[str]) -> list[str]:
 def the_one(matches: list[str], noun: str, name: str, known: Callable[[], Collection[str]]) -> str:
     """The only match for `name`. Else ValueError gives the matches, or the nearest known name."""
     if len(matches) > 1:
-        raise ValueError(f"{quote(name)} could be {' or '.join(matches)}")
+        raise UnknownNameError(f"{quote(name)} could be {' or '.join(matches)}", matches)
     if not matches:
-        endings = dotted_endings(known())
-        raise ValueError(f"no {noun} is called {quote(name)}{suggest(name, endings)}")
+        near = nearest(name, dotted_endings(known()))[:1]
+        raise UnknownNameError(f"no {noun} is called {quote(name)}{suggest(name, near)}", near)
     return matches[0]
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from ...errors import DecodeError
 from ...wire import check_size
-from ..source import HEAD, Reader, Source
+from ..source import HEAD, Reader, Source, read_up_to
 from . import snappy
 
 GZIP_MAGIC = b"\x1f\x8b"
@@ -114,7 +114,7 @@ class Inflating:
 
 def inflate_start(data: bytes) -> bytes:
     """The first of what `data` holds, or nothing if it is damaged: enough to tell what it is."""
-    return Inflating(BytesIO(data)).read(HEAD)
+    return read_up_to(Inflating(BytesIO(data)).read, HEAD)
 
 
 def is_zlib(head: bytes) -> bool:

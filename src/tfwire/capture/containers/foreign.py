@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 
 from ...errors import DecodeError
-from ..source import WEIGHTS_SHARD
+from ..locating.checkpoints import DATA_SHARD
 
 _CAPTURE = "give tfwire the capture file itself, as `tcpdump -w` writes it"
 _EXPORT = "not protobuf; export a SavedModel and read its saved_model.pb"
-_CHECKPOINT = (
+CHECKPOINT_PART = (
     "a part of a TensorFlow checkpoint, whose weights `tfwire tensors` reads; "
     "the graph is in the .meta file or saved_model.pb"
 )
+_KUBERNETES = b"k8s\0"
 _BOM = rb"(?:\xef\xbb\xbf)?\s*"
 
 # The first bytes of pcap, in either byte order and either precision, and of pcapng.
@@ -29,12 +30,17 @@ _BY_START = [
         _BOM + rb"(?i:<!doctype|<html|<head|<body|<\?xml|<!--)",
         "an HTML or XML page; the download probably failed, or needs the raw link",
     ),
-    (_BOM + rb"(?:all_)?model_checkpoint_path", f"a tensorflow.CheckpointState, {_CHECKPOINT}"),
+    (_BOM + rb"(?:all_)?model_checkpoint_path", f"a tensorflow.CheckpointState, {CHECKPOINT_PART}"),
     (_BOM + rb"```", "in a Markdown code fence; remove the ``` lines"),
     (_BOM + rb"(?://|/\*)[ *]", "text that opens with a comment, which JSON does not allow"),
     (
         rb"[ -~\s]*\x1b\[[\d;]*m",
         "text with a terminal's colour codes in it; save it without colour",
+    ),
+    (
+        rb"\x83\xaf\x70\xd1\x0d\x88\x4a\x3f",  # The signature of a Riegeli file.
+        "a Riegeli file, such as a chunked SavedModel (saved_model.cpb), which tfwire does not "
+        "read; `tfwire tensors` reads the model's variables folder",
     ),
     (rb".{4}TFL3", "a TFLite model, which is a FlatBuffer and not protobuf"),
     (rb"\x89HDF\r\n", f"an HDF5 file, such as a Keras .h5 model, {_EXPORT}"),
@@ -66,10 +72,14 @@ TABLE_MAGIC = bytes.fromhex("57fb808b247547db")
 def refuse_foreign(data: bytes, file_name: str = "", *, is_well_formed: bool = False) -> None:
     """Raise DecodeError, saying what they are, if these bytes are a known non-message."""
     head = data[:65536]
+    if head.startswith(_KUBERNETES):
+        error = DecodeError("this starts with the prefix that Kubernetes puts on its objects")
+        error.hint, error.header_size = "a runtime.Unknown follows", len(_KUBERNETES)
+        raise error
     known = _BY_START if is_well_formed else _BY_START + _BY_SHAPE
     what = next((what for start, what in known if re.match(start, head[:4096], re.S)), None)
-    if not what and (data[-8:] == TABLE_MAGIC or re.search(WEIGHTS_SHARD + "$", file_name)):
-        what = _CHECKPOINT
+    if not what and (data[-8:] == TABLE_MAGIC or re.search(DATA_SHARD + "$", file_name)):
+        what = CHECKPOINT_PART
     if not (what or is_well_formed) and (head.startswith(b"PRI * HTTP/2") or _is_http2(head)):
         what = f"HTTP/2 traffic with its frame headers still on; {_CAPTURE}"
     if what:

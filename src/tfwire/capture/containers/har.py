@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from ...errors import DecodeError, count
-from ..framing.table import read_frames
+from ..framing.reading import read_frames
 from ..framing.trailers import status_of
 from ..payload import Call, Origin, Payload
 from .traffic import Traffic

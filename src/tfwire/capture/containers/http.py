@@ -10,7 +10,7 @@ from typing import Any
 
 from ...errors import DecodeError, quote
 from ..detection.fit import is_well_formed
-from ..framing.table import TRAILER, grpc_frame
+from ..framing.prefixed import TRAILER, grpc_frame
 from .compression import compression_of
 
 _CHUNKED = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..._core import Message
-from ...errors import DecodeError, count
+from ...errors import DecodeError, Notice, count
 from ...wire import scan, skip_field
 from .fit import before_zeros, is_well_formed
 from .judge import Judge, decodes, name_of
@@ -13,8 +13,17 @@ _LONGEST_HEADER = 64
 _LARGEST_DECODED = 1 << 20
 
 
-def likely_cause(error: DecodeError, data: bytes, judge: Judge) -> str:
-    """A hint for an error at an offset of `data`, or nothing."""
+def add_likely_cause(error: DecodeError, data: bytes, judge: Judge) -> None:
+    """Give an error at an offset of `data` a hint, if there is a sign of its cause."""
+    error.hint = _altered(error, data)
+    if not (error.hint or judge.weigh([data]).is_settled) and (found := behind_header(data, judge)):
+        error.hint, error.header_size = found.text, found.header_size
+    is_outermost = error.path and "." not in error.path and not error.subject
+    if not error.hint and is_outermost and error.code == "cut":
+        error.hint = "the input looks cut off"
+
+
+def _altered(error: DecodeError, data: bytes) -> str:
     offset, head = error.offset or 0, data[:_SAMPLE]
     rest = data[offset : offset + 4096]
     if offset and rest.isspace() and rest.endswith(b"\n") and len(data) - offset <= 4:
@@ -32,14 +41,13 @@ def likely_cause(error: DecodeError, data: bytes, judge: Judge) -> str:
         return "each 0x0a has a 0x0d before it, so its line ends were converted as if it were text"
     if b"\xef\xbf\xbd" in head or (len(head) > 256 and _is_recoded(head)):
         return "it was probably passed through a text decoder"
-    if not judge.weigh([data]).is_settled and (header := behind_header(data, judge)):
-        return header
-    is_outermost = error.path and "." not in error.path and not error.subject
-    return "the input looks cut off" if is_outermost and error.code == "cut" else ""
+    return ""
 
 
-def behind_header(data: bytes, judge: Judge) -> str:
-    """Words that say where a good message starts, if one does a few bytes in."""
+def behind_header(data: bytes, judge: Judge) -> Notice | None:
+    """Where a good message starts, if one does a few bytes in and all before it is no message."""
+    if is_well_formed(data):  # Its last fields, or a message inside it, may fit another type.
+        return None
     for start in range(1, min(len(data), _LONGEST_HEADER + 1)):
         if is_well_formed(data, start):
             fit = judge.weigh([data[start : start + _SAMPLE]]).fit
@@ -49,11 +57,9 @@ def behind_header(data: bytes, judge: Judge) -> str:
                 and not fit.against
                 and _is_whole(data, start, fit.cls)
             ):
-                return (
-                    f"a good {name_of(fit.cls)} starts at offset {start}, "
-                    f"behind {count(start, 'byte')} of some header"
-                )
-    return ""
+                text = f"a good {name_of(fit.cls)} starts at offset {start}, "
+                return Notice(f"{text}behind {count(start, 'byte')} of some header", "", start)
+    return None
 
 
 def _is_whole(data: bytes, start: int, cls: type[Message]) -> bool:
@@ -92,7 +98,9 @@ def damage_without_type(data: bytes, judge: Judge) -> DecodeError | None:
             pass
     except DecodeError as error:
         error.context = "this is not a whole protobuf message, and its type cannot be told"
-        error.hint = likely_cause(error, data, judge) or "it may be cut off" * (error.code == "cut")
+        add_likely_cause(error, data, judge)
+        if not error.hint and error.code == "cut":
+            error.hint = "it may be cut off"
         error.code = "type"
         return error
     return None

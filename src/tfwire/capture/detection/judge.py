@@ -22,6 +22,7 @@ _ENOUGH = 15.0  # The net evidence on which a type may be named.
 PLENTY = 24  # With this much, it need only beat the other detected types.
 _MARGIN = 3  # How far ahead of every other type it must be.
 _MOST_LISTED = 6
+MARKER_WITHIN = 1024
 
 
 class UnknownTypeError(DecodeError):
@@ -66,9 +67,8 @@ class Judge:
             )
         elif spec:
             self.given, self.registry = [describe(spec).cls], schema or describe(spec).registry
-        if side:
-            if len(self.given) != 2:
-                raise ValueError("a side needs a gRPC method's path as the type")
+        self.method = (self.given[0], self.given[1]) if len(self.given) == 2 else None
+        if side and self.method:
             self.given = [self.given[SIDES.index(side)]]
         self.given = list(dict.fromkeys(self.given))
         self._rows, self._enough = DETECTED, _ENOUGH
@@ -80,13 +80,15 @@ class Judge:
             self._enough = min(_ENOUGH, _ENOUGH_FOR_ONE + math.log2(len(names) or 1))
         self._needs = {row.name: row.needs for row in self._rows}
 
-    def detected(self) -> Iterator[tuple[Detected, type[Message]]]:
-        """Each type that is told by content. It is imported only when it is reached."""
-        return ((row, self.registry.message_type(row.name)) for row in self._rows)
+    def detected(self, start: bytes) -> Iterator[tuple[Detected, type[Message]]]:
+        """Each type that an input with this `start` may be detected as, imported when reached."""
+        rows = (row for row in self._rows if row.marker in start)
+        return ((row, self.registry.message_type(row.name)) for row in rows)
 
     def everything(self) -> Types:
         """Every type that the bytes might be, the detected ones first."""
-        names = dict.fromkeys([*(row.name for row in self._rows), *self.registry.names()])
+        unmarked = (row.name for row in self._rows if not row.marker)
+        names = dict.fromkeys([*unmarked, *self.registry.names()])
         return [cls for name in names if (cls := self.registry.find(name))]
 
     def method_of(self, request: type[Message]) -> tuple[str, type[Message]] | None:
@@ -121,7 +123,7 @@ class Judge:
 
     def _by_content(self, messages: Sequence[bytes]) -> Verdict:
         fits = []
-        for row, cls in self.detected():
+        for row, cls in self.detected(messages[0][:MARKER_WITHIN]):
             fit = Fit(cls, messages)
             if not self._has_needs(fit):
                 continue

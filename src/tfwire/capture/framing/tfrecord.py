@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Generator, Iterator
+from functools import lru_cache
 from io import BytesIO
 from math import inf
 from struct import Struct
 
 from ...errors import DecodeError, count
 from ...wire import check_size, overrun
-from ..source import read_up_to
+from ..source import Source, read_up_to
 from .crc32c import crc32c, remainder
+from .frame import Frame, FrameBatch
 
 HEADER = 12
 
@@ -56,21 +58,31 @@ def is_named(path: str) -> bool:
     return bool(re.search(_NAME, name))
 
 
+@lru_cache(_MOST_REMEMBERED)
+def _header(size: int) -> bytes:
+    return (length := size.to_bytes(8, "little")) + masked_crc(length)
+
+
 def wrap(data: bytes) -> bytes:
-    length = len(data).to_bytes(8, "little")
-    return b"".join((length, masked_crc(length), data, masked_crc(data)))
+    return b"".join((_header(len(data)), data, masked_crc(data)))
 
 
-def _all_sound(records: list[tuple[bytes, int]], checksums: list[int]) -> bool:
-    """Check many records as one, which for short ones is several times as quick.
+def _all_intact(messages: list[bytes], checksums: list[bytes]) -> bool:
+    """Check many records as one, which for short ones is several times as fast.
 
     A record followed by its register is a multiple of the polynomial, and so are many in a row.
+    The checksums are unmasked together, as the 64-bit lanes of one integer.
     """
-    pieces: list[bytes] = []
-    for (data, _), checksum in zip(records, checksums, strict=True):
-        turned = checksum - _MASK & _ALL
-        pieces += _TO_ALL_ONES, data, _WORD.pack(~(turned >> 17 | turned << 15) & _ALL)
-    return not remainder(b"".join(pieces))
+    ones = int.from_bytes(b"\1\0\0\0\0\0\0\0" * len(messages), "little")
+    low = ones * _ALL
+    rotated = int.from_bytes(b"\0\0\0\0".join(checksums), "little") + ones * (-_MASK & _ALL) & low
+    registers = (rotated | rotated << 32) >> 17 & low ^ low
+    # Each lane's upper half restarts the register for the next record.
+    lanes = registers | ones * int.from_bytes(_TO_ALL_ONES, "little") << 32
+    pieces = [_TO_ALL_ONES] * (2 * len(messages) + 1)
+    pieces[1::2] = messages
+    pieces[2::2] = Struct("8s" * len(messages)).unpack(lanes.to_bytes(8 * len(messages), "little"))
+    return remainder(b"".join(pieces)) == _ALL
 
 
 class _Stream:
@@ -110,38 +122,48 @@ class _Stream:
         return skipped, None
 
 
-def records(
-    read: Callable[[int], bytes], max_size: int
-) -> Iterator[tuple[bytes, int, DecodeError | None]]:
-    """`(data, offset, damage)` of each record. It goes on past whatever fails a checksum."""
-    sizes: dict[bytes, int] = {}  # By each header that has been checked.
-    stream, block, base, number = _Stream(read), b"", 0, 0
+def _split(
+    block: bytes, base: int, max_size: int, sizes: dict[bytes, int]
+) -> tuple[FrameBatch, list[bytes], int]:
+    """The whole records that `block` starts with, their checksums, and where they end.
+
+    `sizes` remembers the headers that have passed their own checksum.
+    """
+    messages, offsets, checksums, at, last = [], [], [], 0, len(block) - 4
+    while True:
+        start = at + HEADER
+        if (size := sizes.get(header := block[at:start])) is None:
+            if not opens(header):
+                break
+            if len(sizes) > _MOST_REMEMBERED:
+                sizes.clear()
+            size = sizes[header] = int.from_bytes(header[:8], "little")
+        if (stop := start + size) > last or size > max_size:
+            break
+        messages.append(block[start:stop])
+        offsets.append(base + at)
+        at = stop + 4
+        checksums.append(block[stop:at])
+    return FrameBatch(messages, offsets), checksums, at
+
+
+def records(source: Source, max_size: int) -> Iterator[Frame | FrameBatch]:
+    """Each record. It goes on past whatever fails a checksum."""
+    sizes: dict[bytes, int] = {}
+    stream, block, base, number = _Stream(source.read), b"", 0, 0
     suspect, searched_twice = b"", 0  # The data and checksum of the last record, if they differ.
     while block := block or stream.read(_BLOCK):
-        found, checksums, at = [], [], 0
-        while (size := sizes.get(block[at : at + HEADER], -1)) >= 0 or opens(
-            header := block[at : at + HEADER]
-        ):
-            if size < 0:
-                if len(sizes) > _MOST_REMEMBERED:
-                    sizes.clear()
-                size = sizes[header] = int.from_bytes(header[:8], "little")
-            stop = at + HEADER + size
-            if stop + 4 > len(block) or size > max_size:
-                break
-            found.append((block[at + HEADER : stop], base + at))
-            checksums.append(_WORD.unpack_from(block, stop)[0])
-            at = stop + 4
-        if found and _all_sound(found, checksums):
-            for data, offset in found:
-                yield data, offset, None
-            number, suspect = number + len(found), b""
-        elif found:
-            for (data, offset), checksum in zip(found, checksums, strict=True):
+        batch, checksums, at = _split(block, base, max_size, sizes)
+        if checksums and _all_intact(batch.messages, checksums):
+            yield batch
+            number, suspect = number + len(checksums), b""
+        elif checksums:
+            for data, offset, checksum in zip(*batch, checksums, strict=True):
                 number += 1
-                is_sound = _all_sound([(data, offset)], [checksum])
-                suspect = b"" if is_sound else data + _WORD.pack(checksum)
-                yield data, offset, None if is_sound else _placed(_bad_data(), number, offset)
+                suspect = b"" if checksum == masked_crc(data) else data + checksum
+                yield Frame(
+                    data, offset, damage=_placed(_bad_data(), number, offset) if suspect else None
+                )
         elif len(block) < HEADER and (more := stream.read(_BLOCK)):
             block += more
         elif len(block) < HEADER or opens(block):
@@ -154,9 +176,9 @@ def records(
                 stream.put_back(data[inner:] + checksum_bytes)
                 block, suspect, offset, base = b"", b"", base, base + HEADER + inner
                 cut = DecodeError(f"is cut short by a new record at offset {base}", code="checksum")
-                yield b"", offset, _placed(cut, number, offset)
+                yield Frame(b"", offset, damage=_placed(cut, number, offset))
                 continue
-            yield data, base, damage and _placed(damage, number, base)
+            yield Frame(data, base, damage=damage and _placed(damage, number, base))
             if not is_whole:
                 return
             at, suspect = HEADER + len(data) + 4, data + checksum_bytes if damage else b""
@@ -174,7 +196,7 @@ def records(
 
 def _past_bad_length(
     stream: _Stream, number: int, offset: int, at: int
-) -> Generator[tuple[bytes, int, DecodeError], None, int]:
+) -> Generator[Frame, None, int]:
     """Search from `at` for the next record, report the gap, and return where it ends."""
     for limit in (_SEARCHED_AT_ONCE, inf):
         skipped, is_found = stream.skip_to_header(limit)
@@ -187,7 +209,7 @@ def _past_bad_length(
             damage.hint = f"the next record is {gap} further on, at offset {at}"
         else:
             damage.hint = f"no record starts in the {'next' if is_found is None else 'last'} {gap}"
-        yield b"", offset, _placed(damage, number, offset)
+        yield Frame(b"", offset, damage=_placed(damage, number, offset))
         if is_found is not None:
             break
     return at

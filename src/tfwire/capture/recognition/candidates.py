@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -15,7 +15,8 @@ from ..detection.fit import Fit, is_well_formed
 from ..detection.judge import Judge, Verdict
 from ..forms.table import Spelling
 from ..framing import table as framings
-from ..source import HEAD
+from ..framing.frame import each_frame
+from ..source import HEAD, Source
 
 # How good a reading is. TILED: its frames add up, but what they hold is not well-formed.
 NONSENSE, BEHIND_HEADER, TILED, WELL_FORMED, DAMAGED_FIT, FIT = range(6)
@@ -46,6 +47,10 @@ class Reading(NamedTuple):
         """Whether no other reading need be tried."""
         fit = self.verdict.fit
         return bool(fit and self.verdict.is_settled and not fit.against)
+
+
+def best_of(candidates: Iterable[Reading]) -> Reading:
+    return max(candidates, key=Reading.rank)
 
 
 def readings(
@@ -111,8 +116,9 @@ def _sample(reading: Reading) -> tuple[list[bytes], bool]:
         return reading.spelling.chunks[:_SAMPLED], True
     messages: list[bytes] = []
     for chunk in reading.spelling.chunks[:16]:
-        frames = framings.TABLE[reading.framing].frames(BytesIO(chunk[:HEAD]).read, MAX_SIZE)
-        for frame in islice(frames, _SAMPLED):
+        source = Source(BytesIO(chunk[:HEAD]), reads_ahead=False)
+        frames = framings.TABLE[reading.framing].frames(source, MAX_SIZE)
+        for frame in islice(each_frame(frames), _SAMPLED):
             if frame.damage and frame.damage.code == "checksum":
                 continue
             if frame.damage and len(chunk) >= HEAD and any(messages):

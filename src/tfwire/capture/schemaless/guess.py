@@ -14,9 +14,10 @@ from ...text.unknown import is_shortest
 from ...wire import (
     START_GROUP,
     VARINT,
-    scan,
+    WireField,
 )
 from ..detection.fit import has_control, is_believable
+from .scanning import scan_fast
 
 _SAMPLE = 4096
 _LARGEST_LIKELY_NUMBER = 2**14
@@ -36,7 +37,10 @@ def is_text(data: bytes, start: int, stop: int) -> bool:
 def is_message(data: bytes, start: int, stop: int) -> bool:
     """Whether the bytes are fields such as a real writer makes: low numbers, no padding."""
     try:
-        for field in scan(data, start, stop):
+        for each, is_canonical in scan_fast(data, start, stop):
+            if is_canonical:
+                continue
+            field = WireField(*each)
             padded = field.wire_type == VARINT and not is_shortest(field, data)
             if padded or field.number > _LARGEST_LIKELY_NUMBER:
                 return False

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import math
 from base64 import b64encode
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
-from ..._core import DOUBLE, FLOAT, INT64, Kind
+from ..._core import DOUBLE, FLOAT, Kind
 from ...errors import DecodeError
 from ...text.literals import quote_bytes, quote_string
 from ...text.printer import formatter
@@ -19,26 +18,20 @@ from ...wire import (
     START_GROUP,
     VARINT,
     WireField,
-    scan,
 )
 from ..detection.fit import is_believable
 from .guess import is_message, is_text, packed_kind
+from .scanning import Scanned, scan_fast
 
 # What follows a number in the text, by its kind.
 _SUFFIXES = {"int64": "", "double": "", "float": "f", "sfixed32": "i32", "sfixed64": "i64"}
 
 
-class RawField(NamedTuple):
-    """A field, with the `sort` of value that it holds.
-
-    That is varint, fixed32, fixed64, string, bytes, message, group, verbatim, or `packed` and a
-    kind's name. A verbatim field has a padded varint, and its `value` is all of its bytes.
-    """
-
-    number: int
-    sort: str
-    value: Any
-    kind: Kind | None = None  # Of a packed list's numbers, or of the float that a fixed one seems.
+# A field: `(number, type, value, kind)`. The type is varint, fixed32, fixed64, string, bytes,
+# message, group, verbatim, or `packed` and a kind's name. A verbatim field has a padded varint, and
+# its value is all of its bytes. The kind is that of a packed list's numbers, or of the float that a
+# fixed one seems to be. It is a plain tuple, because a named one takes five times as long to make.
+RawField: TypeAlias = tuple[int, str, Any, Kind | None]
 
 
 def read_raw(data: bytes) -> list[RawField]:
@@ -47,83 +40,90 @@ def read_raw(data: bytes) -> list[RawField]:
 
 
 def _fields(data: bytes, start: int, stop: int, depth: int) -> list[RawField]:
-    return [_field(data, each, depth) for each in scan(data, start, stop, max_depth=depth)]
+    return [
+        guess_field(data, each, depth) if is_canonical else _field(data, WireField(*each), depth)
+        for each, is_canonical in scan_fast(data, start, stop, depth)
+    ]
 
 
 def _field(data: bytes, found: WireField, depth: int) -> RawField:
     if found.end - found.offset > 2 and not is_shortest(found, data):
-        return RawField(found.number, "verbatim", data[found.offset : found.end])
+        return found.number, "verbatim", data[found.offset : found.end], None
     return guess_field(data, found, depth)
 
 
-def guess_field(data: bytes, found: WireField, depth: int) -> RawField:
+def guess_field(data: bytes, found: Scanned, depth: int) -> RawField:
     """What one field holds, looking for messages `depth` levels into it."""
     number, wire_type, _, start, stop, _, value = found
     if wire_type == VARINT:
-        return RawField(number, "varint", INT64.decode(value))
+        return number, "varint", value if value < 2**63 else value - 2**64, None
     if wire_type == START_GROUP:
-        return RawField(number, "group", _fields(data, start, stop, depth - 1))
+        return number, "group", _fields(data, start, stop, depth - 1), None
     if wire_type != LEN:
         sort, kind = ("fixed32", FLOAT) if wire_type == I32 else ("fixed64", DOUBLE)
         is_float = value and is_believable(kind, data[start:stop])
-        return RawField(number, sort, value, kind if is_float else None)
+        return number, sort, value, kind if is_float else None
     if is_text(data, start, stop):
-        return RawField(number, "string", data[start:stop].decode())
+        return number, "string", data[start:stop].decode(), None
     try:
         if depth and is_message(data, start, stop):
-            return RawField(number, "message", _fields(data, start, stop, depth - 1))
+            return number, "message", _fields(data, start, stop, depth - 1), None
         if packed := packed_kind(data, start, stop):
             values = list(packed.decode_packed(data[start:stop]))
             if all(map(math.isfinite, values)) and packed.encode_packed(values) == data[start:stop]:
-                return RawField(number, f"packed {packed.name}", values, packed)
+                return number, f"packed {packed.name}", values, packed
     except DecodeError:  # A guess looks at only a sample, and knows nothing of the depth.
         pass
-    return RawField(number, "bytes", data[start:stop])
+    return number, "bytes", data[start:stop], None
 
 
-def _as_float(field: RawField) -> float | None:
-    size = 4 if field.sort == "fixed32" else 8
-    value = field.kind and field.kind.decode(field.value.to_bytes(size, "little"))
-    return value if value and math.isfinite(value) else None
+def _as_float(value: int, kind: Any) -> float | None:
+    number = kind and kind.decode(value.to_bytes(kind.size, "little"))
+    return number if number and math.isfinite(number) else None
 
 
-def _spelt(values: list[Any], kind: Kind) -> Iterator[str]:
+def _formatted(values: list[Any], kind: Kind) -> str:
     show = repr if kind is DOUBLE else formatter(kind)  # A double has a point or an exponent.
-    return (show(each) + _SUFFIXES[kind.name] for each in values)
+    suffix = _SUFFIXES[kind.name]
+    return f"{suffix}, ".join(map(show, values)) + suffix
 
 
-def raw_lines(fields: list[RawField], pad: str = "") -> Iterator[str]:
+def raw_lines(fields: list[RawField], pad: str = "") -> list[str]:
     """The lines of text that `parse_raw` reads back to the very same bytes."""
-    for field in fields:
-        number, sort, value, kind = field
-        if sort in ("message", "group"):
-            opening, closing = "{}" if sort == "message" else "<>"
-            yield f"{pad}{number} {opening}\n"
-            yield from raw_lines(value, pad + "  ")
-            yield f"{pad}{closing}\n"
-        elif sort == "verbatim":
-            yield f"{pad}0: {quote_bytes(value)}  # field {number}, with a padded varint\n"
-        elif sort.startswith("fixed"):
-            seems = _as_float(field)
-            remark = f"  # {next(_spelt([seems], kind))}" if seems and kind else ""
-            yield f"{pad}{number}: 0x{value:0{8 if sort == 'fixed32' else 16}x}{remark}\n"
+    lines = []
+    for number, name, value, kind in fields:
+        if name == "varint":
+            lines.append(f"{pad}{number}: {value}\n")
+        elif name == "string":
+            lines.append(f"{pad}{number}: {quote_string(value)}\n")
+        elif name in ("message", "group"):
+            opening, closing = "{}" if name == "message" else "<>"
+            lines.append(f"{pad}{number} {opening}\n")
+            lines += raw_lines(value, pad + "  ")
+            lines.append(f"{pad}{closing}\n")
+        elif name == "verbatim":
+            lines.append(f"{pad}0: {quote_bytes(value)}  # field {number}, with a padded varint\n")
+        elif name in ("fixed32", "fixed64"):
+            seems = _as_float(value, kind)
+            remark = f"  # {_formatted([seems], kind)}" if seems and kind else ""
+            digits = f"{value:08x}" if name == "fixed32" else f"{value:016x}"
+            lines.append(f"{pad}{number}: 0x{digits}{remark}\n")
         elif kind:
-            yield f"{pad}{number}: [{', '.join(_spelt(value, kind))}]\n"
+            lines.append(f"{pad}{number}: [{_formatted(value, kind)}]\n")
         else:
-            show: Any = {"varint": str, "string": quote_string, "bytes": quote_bytes}[sort]
-            yield f"{pad}{number}: {show(value)}\n"
+            lines.append(f"{pad}{number}: {quote_bytes(value)}\n")
+    return lines
 
 
 def raw_tree(fields: list[RawField]) -> list[dict[str, Any]]:
     """The fields as plain data that `json.dumps` takes. Bytes are in base64."""
     tree = []
-    for field in fields:
-        number, sort, value, _ = field
-        if sort in ("message", "group"):
+    for number, name, value, kind in fields:
+        if name in ("message", "group"):
             value = raw_tree(value)
-        elif isinstance(value, bytes):
+        elif type(value) is bytes:
             value = b64encode(value).decode()
-        tree.append({"number": number, "type": sort, "value": value})
-        if sort.startswith("fixed") and (seems := _as_float(field)):
+        tree.append({"number": number, "type": name, "value": value})
+        if name in ("fixed32", "fixed64") and (seems := _as_float(value, kind)):
             tree[-1]["float"] = seems
     return tree

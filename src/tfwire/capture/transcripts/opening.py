@@ -9,10 +9,11 @@ from itertools import chain, islice
 from json import detect_encoding
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..._core import Message
 from ...errors import DecodeError
 from ..detection.judge import Judge, Types, UnknownTypeError, name_of
 from ..forms.table import Spelling
-from ..payload import Payload
+from ..payload import Batch, Part, Payload
 from ..recognition.candidates import FIT, NONSENSE, WELL_FORMED, Reading
 from ..source import HEAD, Source
 
@@ -36,10 +37,10 @@ _NAMES = 8  # The evidence in a first name that is a field's: a paste inside it 
 
 
 class Structured(NamedTuple):
-    """The `payloads` of text or JSON. If it has a fault there are none, and `reading` has that."""
+    """The `parts` of text or JSON. If it has a fault there are none, and `reading` has that."""
 
     reading: Reading
-    payloads: Iterator[Payload] | None = None
+    parts: Iterator[Part] | None = None
     types: Types = ()
     first: Payload = Payload(b"", 1)
 
@@ -72,42 +73,46 @@ def read_structured(
     source: Source, judge: Judge, form: str | None, max_size: int
 ) -> Structured | None:
     """The input as text or JSON, if it opens as that. Its first message is parsed to be sure."""
-    form = form or _opens_as(source.peek(HEAD))
+    head = source.peek(HEAD)
+    form = form or _opens_as(head)
     is_doubtful, form = form == "like_offset", "text" if form == "like_offset" else form
     if form not in _BOUNDARIES:
         return None
     from . import parsing as transcript
 
-    pieces = _pieces(source, form, max_size)
+    pieces, fast = _pieces(source, form, max_size), transcript.FastPath(judge.registry)
     if form == "json":
-        entries = transcript.json_entries(pieces, max_size, judge)
+        entries = transcript.json_entries(pieces, max_size, judge, fast)
     else:
-        entries = transcript.text_entries(pieces, max_size)
+        entries = transcript.text_entries(pieces, max_size, fast)
     reading = Reading(form, Spelling([]), is_telling=True)
     types, ahead, first = judge.given, [], None
     try:
         for entry in islice(entries, _LOOKED_AHEAD):
+            assert not isinstance(entry, Batch)
             ahead.append(entry)
             if entry.first_name or entry.label:
                 break
         first = next((entry for entry in reversed(ahead) if entry.parse), None)
         if not first:
             return (
-                Structured(reading, _payloads(iter(ahead), None, types, judge), types)
+                Structured(reading, _parts(iter(ahead), None, types, judge), types)
                 if ahead
                 else None
             )
         parsed = (
             transcript.read_entry(first, types, judge.registry, 1)
             if types
-            else transcript.detect_entry(first, judge)
+            else transcript.detect_entry(first, judge, head)
         )
     except DecodeError as error:
         if error.code == "failed":
             raise
         if first and types:
             with suppress(DecodeError):
-                if other := transcript.detect_entry(first._replace(label=""), judge).parsed_as:
+                if other := transcript.detect_entry(
+                    first._replace(label=""), judge, head
+                ).parsed_as:
                     error.hint = f"the whole of it fits {name_of(other)}"
         if isinstance(error, UnknownTypeError):
             error.context = "cannot tell the type"
@@ -121,21 +126,39 @@ def read_structured(
     if not types and parsed.parsed_as:
         method = judge.method_of(parsed.parsed_as)
         types = [parsed.parsed_as, *(method[1:] if method else ())]
-    return Structured(
-        reading, _payloads(chain(ahead, entries), (first, parsed), types, judge), types, parsed
-    )
+    fast.cls = types[0] if len(types) == 1 else None
+    parts = _parts(chain(ahead, entries), (first, parsed), types, judge)
+    return Structured(reading, parts, types, parsed)
 
 
-def _payloads(
-    entries: Iterator[Entry], known: tuple[Entry, Payload] | None, types: Types, judge: Judge
-) -> Iterator[Payload]:
+def _parts(
+    entries: Iterator[Entry | Batch],
+    known: tuple[Entry, Payload] | None,
+    types: Types,
+    judge: Judge,
+) -> Iterator[Part]:
+    """Unless the caller gave the type, an entry that names its own is read as that."""
     from .parsing import read_entry
 
     number = 0
+    by_label = {"": types, known[0].label if known else "": types}
     for entry in entries:
+        if isinstance(entry, Batch):
+            yield entry._replace(number=number + 1)
+            number += len(entry.messages)
+            continue
         number += bool(entry.parse)
         if known and entry is known[0]:
             yield known[1]._replace(number=number)
             known = None
-        else:
-            yield read_entry(entry, types, judge.registry, number)
+            continue
+        if not judge.given and entry.label not in by_label:
+            by_label[entry.label] = [_labelled(entry.label, number, judge)]
+        yield read_entry(entry, by_label.get(entry.label, types), judge.registry, number)
+
+
+def _labelled(label: str, number: int, judge: Judge) -> type[Message]:
+    try:
+        return judge.registry.message_type(label)
+    except ValueError as error:
+        raise DecodeError(f"message {number} names its type, and {error}", code="type") from None

@@ -11,20 +11,22 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from ..._core import Message, Registry, describe, encode_part
+from ..._core import Message, Registry, describe, encode, encode_part
 from ..._formats.packed import ANY
 from ..._formats.reading import as_text
-from ...errors import DecodeError
+from ...errors import DecodeError, EncodeError
 from ...json.keys import TYPE_KEY
 from ...text.literals import hide_escaped_quotes, unescape
 from ...wire import MAX_DEPTH
 from ..detection.fit import Fit
 from ..detection.judge import PLENTY, Judge, Types, either_side, name_of, tie, too_little
-from ..payload import Payload
-from .printing import CALL_KEYS, FAILED, TRAILER_KEY
+from ..payload import Batch, Payload
+from ..source import HEAD
+from .marks import CALL_KEYS, FAILED, TRAILER_KEY
 
 _LABEL = re.compile(r"^[ \t]*#[ \t]*proto-message:[ \t]*([\w.]+)", re.M).search
 MARK = re.compile(r'# ---- (?:message (\d+)|trailer "(.*)") ----[ \t]*$', re.M)
+_SEPARATOR = re.compile(r"# ---- message \d+ ----[ \t]*$", re.M)
 _FIRST_NAME = re.compile(r"^[ \t]*([^\s#][\w]*)", re.M).search
 # TensorFlow's DebugString starts with a link, there to make parsers refuse it.
 _DEBUG_MARKER = re.compile(r"""[^"'{]{0,1000}?\b(?:goo\.gle|go)/debug\w*""").match
@@ -39,9 +41,33 @@ class Entry(NamedTuple):
     trailer: bytes = b""
 
 
+class FastPath:
+    """Parses a whole piece of a transcript as one type, once `cls` has been set to that.
+
+    It reports no error. A piece that it declines is read entry by entry.
+    """
+
+    def __init__(self, registry: Registry) -> None:
+        self.cls: type[Message] | None = None
+        self._registry = registry
+
+    def parse(self, parse: Callable[..., Message], sources: Iterable[Any]) -> Batch | None:
+        assert self.cls is not None
+        descriptor, registry = describe(self.cls), self._registry
+        try:
+            messages = [encode(parse(each, descriptor, registry, MAX_DEPTH)) for each in sources]
+        except (DecodeError, EncodeError):
+            return None
+        return Batch(messages, 0, self.cls)
+
+    def takes(self, source: str, *marks: str) -> bool:
+        """Whether a piece is short and has none of these marks."""
+        return bool(self.cls) and len(source) <= HEAD and not any(m in source for m in marks)
+
+
 def without_debug_marker(source: str) -> str:
     """`source` with the marker, and any words of a log before it, blanked to keep columns."""
-    found = _DEBUG_MARKER(source)
+    found = _DEBUG_MARKER(source) if "/debug" in source else None
     return re.sub(r"\S", " ", found[0]) + source[found.end() :] if found else source
 
 
@@ -54,12 +80,20 @@ def whole(source: str) -> str:
     return source
 
 
-def text_entries(pieces: Iterable[bytes], max_size: int) -> Iterator[Entry]:
+def text_entries(pieces: Iterable[bytes], max_size: int, fast: FastPath) -> Iterator[Entry | Batch]:
     """The entries of text that comes in pieces, each but the first starting at a separator."""
+    from ...text.parser import parse
+
     lines = 0
     for index, piece in enumerate(pieces):
         source = whole(as_text(piece, max_size))
         del piece
+        if index and fast.takes(source, "proto-message", "---- trailer", "/debug"):
+            before, *parts = _SEPARATOR.split(source)
+            if not before and (batch := fast.parse(parse, parts)):
+                lines += source.count("\n")
+                yield batch
+                continue
         start, is_opened = 0, index == 0
         for mark in [*MARK.finditer(source), None]:
             part = without_debug_marker(source[start : mark.start() if mark else None])
@@ -67,8 +101,8 @@ def text_entries(pieces: Iterable[bytes], max_size: int) -> Iterator[Entry]:
             # Before a first separator that says "message 2" there is a message, even if blank.
             is_due = is_opened and not (start == 0 and mark and mark[1] in (None, "1"))
             if name or label or (is_due and (mark or start or not part.isspace())):
-                parse = partial(_parse_text, part, lines)
-                yield Entry(parse, name[1] if name else "", label[1] if label else "")
+                read = partial(_parse_text, parse, part, lines)
+                yield Entry(read, name[1] if name else "", label[1] if label else "")
             lines += part.count("\n")
             if mark:
                 start, is_opened = mark.end(), bool(mark[1])
@@ -76,9 +110,9 @@ def text_entries(pieces: Iterable[bytes], max_size: int) -> Iterator[Entry]:
                     yield Entry(None, trailer=unescape(hide_escaped_quotes(mark[2])))
 
 
-def _parse_text(part: str, lines_before: int, cls: type[Message], registry: Registry) -> bytes:
-    from ...text.parser import parse
-
+def _parse_text(
+    parse: Any, part: str, lines_before: int, cls: type[Message], registry: Registry
+) -> bytes:
     try:
         return encode_part(parse(part, describe(cls), registry, MAX_DEPTH, partial=True))
     except DecodeError as error:
@@ -86,12 +120,15 @@ def _parse_text(part: str, lines_before: int, cls: type[Message], registry: Regi
         raise
 
 
-def json_entries(pieces: Iterable[bytes], max_size: int, judge: Judge) -> Iterator[Entry]:
+def json_entries(
+    pieces: Iterable[bytes], max_size: int, judge: Judge, fast: FastPath
+) -> Iterator[Entry | Batch]:
     """The entries of JSON that comes in pieces, each of whole documents.
 
     "@trailer" and "@type" are marks, unless a type that is possible has a field with that key.
     """
-    from ...json.syntax import OBJECTS, documents
+    from ...json.parser import parse
+    from ...json.syntax import OBJECTS, document, documents
 
     lines = number = 0
 
@@ -103,6 +140,13 @@ def json_entries(pieces: Iterable[bytes], max_size: int, judge: Judge) -> Iterat
     for piece in pieces:
         source = whole(as_text(piece, max_size))
         del piece
+        if fast.takes(source, '"@', "\\u0040"):
+            each_line = list(map(document, source.rstrip().split("\n")))
+            found = (each for _, each in documents(source)) if None in each_line else each_line
+            if batch := fast.parse(parse, found):
+                number, lines = number + len(batch.messages), lines + source.count("\n")
+                yield batch
+                continue
         try:
             for _, pairs in documents(source):
                 number += 1
@@ -118,7 +162,7 @@ def json_entries(pieces: Iterable[bytes], max_size: int, judge: Judge) -> Iterat
                     yield Entry(None, trailer=value.encode("latin-1", "replace"))
                     continue
                 label = value.rpartition("/")[2] if is_mark and key == TYPE_KEY else ""
-                yield Entry(partial(_parse_json, pairs, label, number, lines), key, label)
+                yield Entry(partial(_parse_json, parse, pairs, label, number, lines), key, label)
         except DecodeError as error:
             error.line = error.line and error.line + lines
             raise
@@ -126,10 +170,14 @@ def json_entries(pieces: Iterable[bytes], max_size: int, judge: Judge) -> Iterat
 
 
 def _parse_json(
-    pairs: Any, label: str, number: int, lines_before: int, cls: type[Message], registry: Registry
+    parse: Any,
+    pairs: Any,
+    label: str,
+    number: int,
+    lines_before: int,
+    cls: type[Message],
+    registry: Registry,
 ) -> bytes:
-    from ...json.parser import parse
-
     try:
         pairs = tuple(pairs)[1:] if label == name_of(cls) != ANY else pairs
         return encode_part(parse(pairs, describe(cls), registry, MAX_DEPTH, partial=True))
@@ -171,9 +219,10 @@ def read_entry(entry: Entry, types: Types, registry: Registry, number: int) -> P
     """An entry as the type that it names, or as whichever of `types` has its fields."""
     if entry.parse is None:
         return Payload(entry.trailer, number, trailer=True)
-    if len(types) > 1:
-        named = [cls for cls in types if name_of(cls) == entry.label]
-        types = named or [cls for cls in types if has_field(cls, entry.first_name)] or types[:1]
+    if len(types) == 1:
+        return Payload(entry.parse(types[0], registry), number, None, False, types[0])
+    named = [cls for cls in types if name_of(cls) == entry.label]
+    types = named or [cls for cls in types if has_field(cls, entry.first_name)] or types[:1]
     parsed, error = _attempts(entry, types, registry)
     if not parsed:
         assert error is not None
@@ -184,7 +233,7 @@ def read_entry(entry: Entry, types: Types, registry: Registry, number: int) -> P
     return Payload(data, number, parsed_as=cls)
 
 
-def detect_entry(entry: Entry, judge: Judge) -> Payload:
+def detect_entry(entry: Entry, judge: Judge, head: bytes) -> Payload:
     """An entry as the detected type that has its fields. Raises DecodeError if none is sure."""
     if entry.label:
         try:
@@ -195,7 +244,7 @@ def detect_entry(entry: Entry, judge: Judge) -> Payload:
             pass
     parsed: dict[type[Message], bytes] = {}
     errors = []
-    for row, cls in judge.detected():
+    for row, cls in judge.detected(head):
         if has_field(cls, entry.first_name):
             found, error = _attempts(entry, [cls], judge.registry)
             errors += [(error, cls)] if error else []

@@ -3,94 +3,99 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
-from json import dumps
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from itertools import chain, repeat
+from json import JSONEncoder, dumps
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..._core import Message, Registry, describe, set_fields
-from ..._formats.printing import BasePrinter
 from ...errors import printable
 from ...text import separator
 from ...text.literals import quote_bytes
+from ...text.printer import Printer
 from ..detection.judge import Types, name_of
 from ..framing.table import SUCCESS
+from .marks import CALL_KEYS, FAILED, TRAILER_KEY
 
 if TYPE_CHECKING:
     from ..payload import Origin
     from ..schemaless.raw import RawField
 
-TRAILER_KEY = "@trailer"
-CALL_KEYS = ("@call", "@path", "@side", "@time")
-# No parser of text format or JSON takes this, wherever it stands.
-FAILED = "!! tfwire: this output is incomplete, because decoding failed here"
-
+_EMPTY = "# an empty message\n"
 _SUCCESS = re.compile(rb"^grpc-status:\s*0\s*$", re.I | re.M).search
 
 
-class Transcriber:
-    """Gives `write` the transcript of a stream whose messages are of `types`.
+class Style(NamedTuple):
+    """How to print. For a terminal, JSON is indented and long values are shortened."""
 
-    `options` go to the printer. `was_shortened` says whether it left anything out.
+    as_json: bool = False
+    is_terminal: bool = False
+    drop_unknown: bool = False
+    sort: bool = False
+    proto_names: bool = False
+    enum_numbers: bool = False
+    defaults: bool = False
+
+
+class Transcriber:
+    """Gives `write` the transcript of a stream, through one printer.
+
+    `types` are those that a parser will assume, so a message of any other type is labelled.
     """
 
-    def __init__(
-        self,
-        write: Callable[[str], object],
-        types: Types,
-        registry: Registry,
-        *,
-        as_json: bool = False,
-        indent: int | None = None,
-        style: int = 0,
-        notes: Mapping[str, Callable[[Message], str]] | None = None,
-        **options: Any,
-    ) -> None:
-        self._write, self._types, self._registry = write, types, registry
-        self._as_json, self._options = as_json, options
-        self._indent, self._style, self._notes = indent, style, notes
+    def __init__(self, write: Callable[[str], object], registry: Registry, style: Style) -> None:
+        self.types: Types = ()
+        self._write, self._style, self._as_json = write, style, style.as_json
+        self._indent = 2 if style.is_terminal else None
         self._messages = self._trailers = 0
         self._held: bytes | None = None  # A trailer that need not be shown if it is the last.
-        self.was_shortened = False
+        options = write, registry, style.drop_unknown, style.sort, style.is_terminal
+        self._printer: Any
+        if style.as_json:
+            from ...json import printer
 
-    def raw(self, fields: list[RawField], origin: Origin | None) -> None:
-        """A message that was read with no schema."""
+            bits = printer.style_of(style.proto_names, style.enum_numbers, style.defaults)
+            self._printer = printer.Printer(*options, self._indent, bits)
+        else:
+            self._printer = Printer(*options)
+            self._printer.notes = {"tensorflow.TensorProto": _tensor_note}
+
+    @property
+    def was_shortened(self) -> bool:
+        return bool(self._printer.was_shortened)
+
+    def raw(self, messages: list[list[RawField]], origin: Origin | None = None) -> None:
+        """Messages that were read with no schema."""
         from ..schemaless.raw import raw_lines, raw_tree
 
         self._release()
-        self._messages += 1
+        parts, keys, comment = list[str](), _keys_of(origin), _comment(origin)
+        encode = JSONEncoder(indent=self._indent, check_circular=False).encode
+        for fields in messages:
+            self._messages += 1
+            if self._as_json:
+                parts += encode(keys | {"fields": raw_tree(fields)}), "\n"
+            else:
+                parts += separator(self._messages), comment or ("" if fields else _EMPTY)
+                parts += raw_lines(fields)
+        self._write("".join(parts))
+
+    def _print(self, m: Message, type_url: str = "") -> None:
         if self._as_json:
-            document = _keys_of(origin) | {"fields": raw_tree(fields)}
-            self._write(dumps(document, indent=self._indent) + "\n")
-        else:
-            about = _comment(origin) or "# an empty message\n" * (not fields)
-            self._write(separator(self._messages) + about + "".join(raw_lines(fields)))
-
-    def _print(self, m: Message, write: Callable[[str], object], type_url: str = "") -> None:
-        printer: BasePrinter
-        if self._as_json:
-            from ...json.printer import Printer as JsonPrinter
-
-            printer = JsonPrinter(
-                write, self._registry, indent=self._indent, style=self._style, **self._options
-            )
-            printer.type_url = type_url
-        else:
-            from ...text.printer import Printer
-
-            printer = Printer(write, self._registry, **self._options)
-            printer.notes = self._notes
-        printer.run(m, is_valid=True)
-        self.was_shortened |= printer.was_shortened
+            self._printer.type_url = type_url
+        self._printer.run(m, is_valid=True)
 
     def _in_call(self, m: Message, origin: Origin) -> None:
         self._messages += 1
         if not self._as_json:
             label = f"# proto-message: {name_of(type(m))}\n"
             self._write(separator(self._messages) + _comment(origin) + label)
-            self._print(m, self._write)
+            self._print(m)
             return
         pieces: list[str] = []
-        self._print(m, pieces.append)
+        self._printer.write = pieces.append
+        self._print(m)
+        self._printer.write = self._write
         separators = ",", ": " if self._indent else ":"
         keys = dumps(_keys_of(origin), indent=self._indent, separators=separators)
         keys, body = keys[:-1].rstrip(), "".join(pieces)
@@ -98,32 +103,44 @@ class Transcriber:
             body = f'{{"@value":{body}}}'
         self._write(keys + "," * (body != "{}") + body[1:] + "\n")
 
+    def messages(self, messages: list[Message]) -> bool:
+        """The fast path, for later messages of one type. Returns whether it printed them."""
+        if not self._messages or list(self.types) != [type(messages[0])]:
+            return False
+        self._release()
+        first, self._messages = self._messages + 1, self._messages + len(messages)
+        if self._as_json:
+            is_printed = self._printer.run_each(messages, chain([""], repeat("\n")), "\n")
+        else:
+            openings = map(separator, range(first, self._messages + 1))
+            is_printed = self._printer.run_each(messages, openings, "")
+        self._messages = self._messages if is_printed else first - 1
+        return bool(is_printed)
+
     def message(self, m: Message, is_part: bool = False, origin: Origin | None = None) -> None:
         """Print `m`. If it `is_part` of a larger message, text names its type in a comment."""
         if origin:
             self._in_call(m, origin)
             return
-        is_unclear = type(m) in self._types and any(
-            _could_pass_for(m, other) for other in self._types if other is not type(m)
-        )
+        cls, keeps_unknown = type(m), not self._style.drop_unknown
+        if cls in self.types:
+            is_unclear = any(_could_pass_for(m, other) for other in self.types if other is not cls)
+        else:
+            is_unclear = not is_part
         # With no word at all, a lone empty message would be no input.
-        is_blank = not (self._messages or set_fields(m)) and (
-            self._options.get("drop_unknown") or not m.unknown_fields
-        )
-        is_labelled = is_unclear or (not self._as_json and bool(is_blank or is_part))
-        cls = type(m)
+        is_blank = not (self._messages or set_fields(m) or (keeps_unknown and m.unknown_fields))
         self._release()
         self._messages += 1
         if self._as_json:
-            has_url = is_labelled and not self._options.get("drop_unknown")
-            self._print(m, self._write, f"type.googleapis.com/{name_of(cls)}" * has_url)
+            has_url = is_unclear and keeps_unknown
+            self._print(m, f"type.googleapis.com/{name_of(cls)}" if has_url else "")
             self._write("\n")
-        else:
-            label = f"# proto-message: {name_of(cls)}\n" * is_labelled
-            if is_blank and not is_part and self._types[1:]:  # Nothing shows which side it is.
-                label = "# an empty message\n"
-            self._write(separator(self._messages) + label)
-            self._print(m, self._write)
+            return
+        label = f"# proto-message: {name_of(cls)}\n" if is_unclear or is_blank or is_part else ""
+        if is_blank and not is_part and self.types[1:]:  # Nothing shows which side it is.
+            label = _EMPTY
+        self._write(separator(self._messages) + label)
+        self._print(m)
 
     def trailer(self, data: bytes) -> None:
         self._release()
@@ -146,6 +163,12 @@ class Transcriber:
             as_text = f"# ---- trailer {quote_bytes(self._held)} ----"
             self._write((as_json if self._as_json else as_text) + "\n")
             self._held = None
+
+
+def _tensor_note(m: Message) -> str:
+    from ...tensor.showing import note
+
+    return note(m)
 
 
 def _keys_of(origin: Origin | None) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A transcript of raw text, read back to its frames."""
+"""A transcript of raw text, read back to its messages."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from ..._formats.reading import as_text
 from ...errors import DecodeError
 from ...text.literals import hide_escaped_quotes, unescape
-from ..framing.table import Frame
+from ..payload import Payload
 from ..schemaless.raw_parser import parse_raw
 from .parsing import MARK, whole
 
 
-def raw_frames(data: bytes, max_size: int) -> Iterator[Frame]:
+def raw_payloads(data: bytes, max_size: int) -> Iterator[Payload]:
     """Each message and trailer that `decode --raw` printed. Raises DecodeError."""
     text = whole(as_text(data, max_size))
     if not text.strip():
@@ -26,8 +26,8 @@ def raw_frames(data: bytes, max_size: int) -> Iterator[Frame]:
             error.line = (error.line or 1) + text.count("\n", 0, start)
             raise
         if message or (is_due and (start or part.strip())):
-            yield Frame(message, 0)
+            yield Payload(message, 0)
         if mark:
             start, is_due = mark.end(), bool(mark[1])
             if not is_due:
-                yield Frame(unescape(hide_escaped_quotes(mark[2])), 0, trailer=True)
+                yield Payload(unescape(hide_escaped_quotes(mark[2])), 0, trailer=True)

@@ -2,93 +2,208 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..._core import Message, message_at
-from ...errors import DecodeError
-from ..payload import Payload
-from ..reader import Capture, lightly_decoded
-from .printing import Transcriber
+from ..._core import Message, plan_for, value_at
+from ...errors import DecodeError, Notice
+from ..framing.writing import Writer
+from ..input import Input, lightly_decoded
+from ..payload import Batch, Part, Payload, each_payload
+from ..reader import Capture
+from .marks import FAILED
+from .printing import Style, Transcriber
+from .values import BytesWriter
+
+if TYPE_CHECKING:
+    from ..schemaless.raw import RawField
+
+
+class Selection(NamedTuple):
+    """What to print of each message: the paths in `only`, or what is `at` one, or all `raw`."""
+
+    only: list[str] | None = None
+    at: str | None = None
+    salvage: bool = False
+    raw: bool = False
+
+
+class PathError(ValueError):
+    """No message of the type can have the path that `option`, "only" or "at", gives."""
+
+    def __init__(self, reason: str, option: str) -> None:
+        super().__init__(reason)
+        self.option = option
 
 
 def transcribe(
     capture: Capture,
-    out: Transcriber,
-    on_first: Callable[[type[Message], Payload], None],
-    *,
-    only: list[str] | None = None,
-    at: str | None = None,
-    salvage: bool = False,
-    raw: bool = False,
-) -> Iterator[DecodeError | None]:
-    """Print each message, and after it yield any damage that did not stop the rest."""
-    lacking, has_printed = None, False
+    stream: Writer,
+    style: Style,
+    selection: Selection,
+    report: Callable[[DecodeError | Notice], object],
+) -> None:
+    """Print each message. `report` gets notices, and any damage that does not stop the rest.
+
+    Raises PathError if no message can have a path of the `selection`.
+    """
+    job = _Job(capture, stream, style, selection, report)
     try:
-        for payload in capture._parts():
-            if payload.trailer:
-                out.trailer(payload.data)
-                continue
-            try:
-                if raw or (payload.origin and capture._likely_type(payload) is None):
-                    if at or only:
-                        lacking = lacking or DecodeError(
-                            "a path needs a method that is known", code="type"
-                        )
-                    else:
-                        out.raw(capture._raw_fields(payload), payload.origin)
-                        has_printed = True
-                        yield None
-                    continue
-                cls = capture._type_of(payload)
-                m, damage = _read(capture, cls, payload, only, salvage, is_whole=not at)
-            except DecodeError as error:
-                if not payload.origin:
-                    raise
-                has_printed = True
-                yield error  # The other calls are none the worse for it.
-                continue
-            except ValueError as error:
-                if not payload.origin:
-                    raise
-                lacking = DecodeError(str(error))  # Only some methods' messages may have the path.
-                continue
-            if payload.number == 1 and not payload.origin:
-                on_first(cls, payload)
-            try:
-                part = message_at(m, at) if at else m
-            except (LookupError, ValueError) as error:  # Only some messages may have the path.
-                if isinstance(error, ValueError) and not payload.origin:
-                    raise
-                lacking = lacking or DecodeError(error.args[0])
+        for each in capture.inputs(report if selection.salvage else None):
+            job.print_input(each)
+    except BaseException:
+        if not style.is_terminal:
+            with suppress(OSError):
+                job.fail()
+        raise
+    job.finish()
+
+
+class _Job:
+    def __init__(
+        self,
+        capture: Capture,
+        stream: Writer,
+        style: Style,
+        selection: Selection,
+        report: Callable[[DecodeError | Notice], object],
+    ) -> None:
+        self._capture, self._stream, self._report = capture, stream, report
+        self._only, self._at, self._salvage, self._raw = selection
+        registry = capture.current.judge.registry
+        self._out = Transcriber(lambda text: stream.write(text.encode()), registry, style)
+        self._values = BytesWriter(stream, capture.framing, style)
+        self._said: set[str] = set()
+        self._lacking: DecodeError | None = None  # Why a message lacked the path.
+        self._has_printed = False
+
+    def print_input(self, each: Input) -> None:
+        self._out.types = self._out.types or each.recognition.types
+        if self._only and not each.traffic and each.types:
+            self._check_only(each.message_type)
+        try:
+            for part in each.parts():
+                if not self._print_batch(each, part):
+                    for payload in each_payload([part]):
+                        self._print(each, payload)
+        except DecodeError as error:
+            if error.code != "lost":
+                raise
+            self._damage(error)
+
+    def _check_only(self, cls: type[Message]) -> None:
+        try:
+            plan_for(cls, self._only)
+        except ValueError as error:
+            raise PathError(str(error), "only") from None
+
+    def _print_batch(self, each: Input, part: Part) -> bool:
+        """The fast path. Returns whether it printed the part."""
+        if not isinstance(part, Batch) or self._at:
+            return False
+        if not self._raw:
+            messages = each.decode_all(part, self._only)
+            return bool(messages and self._out.messages(messages))
+        from ..schemaless.raw import read_raw
+
+        try:
+            self._out.raw(list(map(read_raw, part.messages)))
+        except DecodeError:
+            return False
+        return True
+
+    def _print(self, each: Input, payload: Payload) -> None:
+        if payload.trailer:
+            if not self._values.count:
+                self._out.trailer(payload.data)
+            return
+        try:
+            if not (self._raw or (payload.origin and each.likely_type(payload) is None)):
+                self._print_typed(each, payload)
+            elif self._at or self._only:
+                self._lack(DecodeError("a path needs a method that is known", code="type"))
             else:
-                if not (
-                    damage and (payload.number > 1 or damage.code == "checksum") and m == cls()
-                ):
-                    out.message(part, bool(at), payload.origin)
-                    has_printed = True
-            has_printed |= bool(damage)
-            yield damage
+                self._out.raw([_raw_fields(each, payload)], payload.origin)
+                self._has_printed = True
+        except DecodeError as error:
+            if not payload.origin:
+                raise
+            self._damage(error)  # The other calls are none the worse for it.
+        except PathError as error:
+            if not payload.origin:
+                raise
+            self._lack(DecodeError(str(error)))  # Only some methods' messages may have the path.
+
+    def _print_typed(self, each: Input, payload: Payload) -> None:
+        cls = each.type_of(payload)
+        if self._only:
+            self._check_only(cls)
+        m, damage = self._read(each, cls, payload)
+        if payload.number == 1 and not payload.origin:
+            # An empty message has no known side.
+            types = each.recognition.types if not len(payload.data) else ()
+            for notice in each.how_it_was_read(types or [cls]):
+                if notice.text not in self._said:
+                    self._said.add(notice.text)
+                    self._report(notice)
+        try:
+            value = value_at(m, self._at) if self._at else m
+        except LookupError as error:  # Only some messages may have the path.
+            self._lack(DecodeError(error.args[0]))
+        except ValueError as error:
+            raise PathError(str(error), "at") from None
+        else:
+            is_lost = damage and (payload.number > 1 or damage.code == "checksum") and m == cls()
+            if not is_lost and isinstance(value, bytes):
+                self._values.write(value)
+            elif not is_lost:
+                self._out.message(value, bool(self._at), payload.origin)
+            self._has_printed = True
+        if damage:
+            self._damage(damage)
+
+    def _read(
+        self, each: Input, cls: type[Message], payload: Payload
+    ) -> tuple[Message, DecodeError | None]:
+        if not (self._at or self._only) and (m := lightly_decoded(cls, payload)) is not None:
+            return m, None
+        if self._salvage:
+            return each.salvage(cls, payload, self._only)
+        return each.decode(cls, payload, self._only), None
+
+    def _lack(self, error: DecodeError) -> None:
+        self._lacking = self._lacking or error
+
+    def _damage(self, error: DecodeError) -> None:
+        self._has_printed = True
+        self._report(self._capture.named(error))
+
+    def fail(self) -> None:
+        """End what has been written, if anything, so that it cannot pass for the whole."""
+        if self._values.count > len(self._values.pending):
+            self._stream.write(f"\n{FAILED}\n".encode())
+        else:
+            self._out.fail()
+
+    def finish(self) -> None:
+        if self._lacking and not self._has_printed:
+            raise self._lacking
+        self._values.finish()
+        if self._values.is_framed:
+            self._report(Notice(f"wrote the values with {self._values.framing} framing"))
+        if self._out.was_shortened:
+            text = "long values were shortened for the terminal; a pipe or a file gets them whole"
+            self._report(Notice(text))
+
+
+def _raw_fields(each: Input, payload: Payload) -> list[RawField]:
+    from ..schemaless.raw import read_raw
+
+    try:
+        if payload.damage:
+            raise payload.damage
+        return read_raw(payload.data)
     except DecodeError as error:
-        if error.code != "lost":
-            raise
-        yield error
-        return
-    if lacking and not has_printed:
-        raise lacking
-
-
-def _read(
-    capture: Capture,
-    cls: type[Message],
-    payload: Payload,
-    only: list[str] | None,
-    salvage: bool,
-    is_whole: bool,
-) -> tuple[Message, DecodeError | None]:
-    if is_whole and not only and (m := lightly_decoded(cls, payload)) is not None:
-        return m, None
-    return (
-        capture._salvaged(cls, payload, only)
-        if salvage
-        else (capture._decode(cls, payload, only), None)
-    )
+        error.code = "binary" if each.recognition.is_also_binary else error.code
+        raise error if payload.damage else each.explained(error, payload, None) from None

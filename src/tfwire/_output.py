@@ -7,11 +7,33 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 _MOST_LINKS = 40
+_TEMPORARY = ".tfwire-"
+
+
+class OverwriteError(ValueError):
+    """The output is one of the inputs."""
+
+
+def _identity(file: Any) -> tuple[int, int] | None:
+    """What identifies a regular file, given by its path or as an open stream."""
+    try:
+        status = os.stat(file if isinstance(file, str) else file.fileno())
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+def refuse_overwrite(path: str, inputs: Iterable[Any]) -> None:
+    """Raise OverwriteError if the output at `path` is one of `inputs`, under any name."""
+    identity = _identity(sys.stdout if path == "-" else path)
+    if identity and identity in map(_identity, inputs):
+        name = "standard output" if path == "-" else path
+        raise OverwriteError(f"{name} is also an input, and would be lost; name another file")
 
 
 def _descriptor_named(path: str) -> tuple[int, bool] | None:
@@ -29,12 +51,13 @@ def _descriptor_named(path: str) -> tuple[int, bool] | None:
 
 
 @contextmanager
-def replacing(path: str) -> Iterator[BinaryIO]:
+def replacing(path: str, inputs: Iterable[Any]) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is whole. A failure leaves `path` as it was.
 
     What cannot be replaced is written to where it stands: a descriptor, a device or a pipe. `-` is
-    standard output.
+    standard output. It must be none of `inputs`, which are paths or open streams.
     """
+    refuse_overwrite(path, inputs)
     if path == "-":
         yield sys.stdout.buffer
         return
@@ -42,7 +65,9 @@ def replacing(path: str) -> Iterator[BinaryIO]:
         with _opened(path) as file:
             yield file
     except OSError as error:
-        error.filename = path
+        # A failure to read an input, in the block, already names its own file.
+        if not error.filename or os.path.basename(error.filename).startswith(_TEMPORARY):
+            error.filename = path
         raise
 
 
@@ -69,7 +94,7 @@ def _opened(path: str) -> Iterator[BinaryIO]:
     if status and not (status.st_mode & 0o222 and os.access(path, os.W_OK)):
         raise PermissionError(errno.EACCES, "the file is read-only")
     target = os.path.realpath(path)
-    temporary = os.path.join(os.path.dirname(target), f".tfwire-{os.urandom(6).hex()}")
+    temporary = os.path.join(os.path.dirname(target), _TEMPORARY + os.urandom(6).hex())
     mode = stat.S_IMODE(status.st_mode) if status else 0o666
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:

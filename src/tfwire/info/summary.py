@@ -1,0 +1,145 @@
+"""The summary of a capture: of its first message, of all its records, or of its calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from .._core import Message, built_in, describe, message_type
+from ..capture import Capture, Payload
+from ..capture.containers.traffic import Traffic
+from ..capture.input import Input
+from ..capture.locating.location import Location
+from ..capture.locating.shards import is_log
+from ..errors import DecodeError, Notice, in_file
+from .facts import cluster_facts, debug_info_facts, message_facts
+from .shards import combine
+
+_EVENT = "tensorflow.Event"
+_RECORDS = ("tensorflow.Example", "tensorflow.SequenceExample", _EVENT)
+
+
+def summarize(capture: Capture) -> dict[str, Any]:
+    """The facts about a capture, as plain data that `json.dumps` takes. Raises DecodeError."""
+    for location in capture.locations:
+        if not location.has_messages:
+            if capture.is_sharded:
+                raise DecodeError(f"{location.name} is a checkpoint, which is summarised alone")
+            return _of_checkpoint(location)
+    summaries = capture.each(lambda each: [(each.path or "-", _of_input(each))])
+    return combine(summaries) if capture.is_sharded else next(summaries)[1]
+
+
+def _about(each: Input, name: str | None, messages: int) -> dict[str, Any]:
+    about = {"type": name, "form": each.form, "framing": each.framing}
+    return about | {"size": each.source.consumed, "messages": messages}
+
+
+def _of_input(each: Input) -> dict[str, Any]:
+    if each.traffic:
+        return _of_calls(each, each.traffic)
+    if each.tf_config is not None:
+        from ..cluster import from_tf_config
+
+        return _about(each, "TF_CONFIG", 1) | cluster_facts(from_tf_config(each.tf_config))
+    # A log that has only just begun holds too little to be detected.
+    is_new_log = bool(each.recognition.untyped) and is_log(each.path or "")
+    if not (is_new_log or each.types):  # A stream with no message.
+        return _about(each, None, 0)
+    name = _EVENT if is_new_log else describe(each.message_type).full_name
+    messages = _Messages(each, name == _EVENT, is_new_log)
+    if name in _RECORDS:
+        facts = _of_records(name, each, messages)
+    else:
+        facts = {}
+        for cls, payload in messages:
+            facts = facts or (message_facts(each, cls, payload) if len(payload.data) else {})
+        _add_files_beside(facts, each.location)
+    return _about(each, name, messages.count) | facts | messages.unfinished
+
+
+class _Messages:
+    """Each message's type and bytes, counted. An event log may be `unfinished`."""
+
+    def __init__(self, source: Input, is_log: bool, is_new_log: bool) -> None:
+        self.count, self.unfinished = 0, dict[str, str]()
+        self._source, self._is_log, self._is_new_log = source, is_log, is_new_log
+
+    def __iter__(self) -> Iterator[tuple[type[Message], Payload]]:
+        each = self._source
+        for payload in each.payloads():
+            if payload.damage and self._is_log and payload.damage.code == "cut":
+                self.unfinished["unfinished"] = str(payload.damage)
+                each.remarks.append(
+                    Notice(": ".join(filter(None, (each.path, str(payload.damage)))))
+                )
+                return
+            if payload.damage:
+                raise payload.damage
+            self.count += 1
+            yield (
+                built_in(message_type(_EVENT) if self._is_new_log else each.type_of(payload)),
+                payload,
+            )
+
+
+def _of_records(name: str, each: Input, payloads: _Messages) -> dict[str, Any]:
+    from ..example import read
+    from . import records
+
+    if name == "tensorflow.Example":
+        return records.of_examples(read((payload for _, payload in payloads), ignore_unknown=True))
+    messages = (each.decode(cls, payload) for cls, payload in payloads)
+    return (records.of_events if name == _EVENT else records.of_sequences)(messages)
+
+
+def _of_calls(each: Input, traffic: Traffic) -> dict[str, Any]:
+    """The facts about calls. A lost packet is reported among them, and is not raised."""
+    traffic.calls, messages, damage = [], 0, None
+    try:
+        for _ in each.payloads():
+            messages += 1
+    except DecodeError as error:
+        if error.code != "lost":
+            raise
+        damage = str(error)
+    calls = [call.to_json() for call in traffic.calls if traffic.is_wanted(call)]
+    rest = {"calls": calls, "passed_over": dict(traffic.passed_over), "damage": damage}
+    return _about(each, None, messages) | rest
+
+
+def _of_checkpoint(location: Location) -> dict[str, Any]:
+    from .variables import summarize_checkpoint
+
+    with in_file(location.name):
+        facts = summarize_checkpoint(str(location.checkpoint))
+    _add_paths(facts, location)
+    return facts
+
+
+def _add_paths(facts: dict[str, Any], location: Location) -> None:
+    from .._paths.files import paths_beside
+
+    if beside := paths_beside(location):
+        facts["paths"] = sorted({*facts.get("paths", ()), *chain(*beside.values())})
+        facts["paths_by_file"] = beside
+
+
+def _add_files_beside(facts: dict[str, Any], location: Location) -> None:
+    """Add what a model's other files say: its debug info, its paths and its variables."""
+    if "debug_info" in facts and location.debug_info:
+        facts["debug_info"] = debug_info_facts(location.debug_info)
+    if "paths" in facts:
+        _add_paths(facts, location)
+    if "weights" in facts and location.checkpoint:
+        from .variables import summarize_checkpoint
+
+        # The graph may have several nodes for one variable, so only the checkpoint can count them.
+        try:
+            stored = summarize_checkpoint(location.checkpoint)
+        except DecodeError as error:
+            facts["variables_error"] = str(in_file(location.checkpoint + ".index").named(error))
+        else:
+            facts["weights"] |= stored["weights"]
+            facts["variables"] = stored["variables"]
