@@ -89,3 +89,15 @@ def test_a_schema_that_has_been_used_is_freed(tmp_path):
     references = use()
     gc.collect()
     assert [each() for each in references] == [None] * 3
+
+
+def test_scrub_with_many_folders(tmp_path):
+    def work(size):
+        paths = [f"/data{n % 99}/id{n}/face.jpg" for n in range(size)]
+        value = tf.AttrValue(tensor=tfwire.tensor.make(paths))
+        graph = tf.GraphDef(node=[tf.NodeDef(name="c", op="Const", attr={"value": value})])
+        (tmp_path / "in.pb").write_bytes(tfwire.encode(graph))
+        outs = (tmp_path / f"{size}-{n}.pb" for n in range(2))
+        return lines_run(lambda: tfwire.scrub.copy(tmp_path / "in.pb", next(outs)))
+
+    assert work(1200) < 5 * work(300)

@@ -251,7 +251,10 @@ def test_a_lambda_layers_bytecode_is_seen_into(model, tmp_path):
     function = [base64.encodebytes(marshal.dumps(code)).decode(), None, None]
     write_metadata(model, {"function": function, "function_type": "lambda"})
     assert "/home/me/layers.py" in found_by_info(model)
-    assert "/home/me/layers.py: it is inside" in run("scrub", model, "-o", tmp_path / "out").err
+    assert (
+        "/home/me/layers.py: it is in the bytecode"
+        in run("scrub", model, "-o", tmp_path / "out").err
+    )
 
 
 @pytest.mark.parametrize("before", [b"a\n", b"\0\xff", b"x\n" * (2**19 - 4)], ids=len)
@@ -321,3 +324,108 @@ def test_a_path_in_disguise_is_found(model, content):
 def test_one_file_of_a_model_is_no_all_clear(model, tmp_path):
     result = run("scrub", model / "saved_model.pb", "-o", tmp_path / "out.pb")
     assert result.status == 0 and "other files may hold paths too" in result.err
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("./data/v1/words.txt", None),
+        ("../data/v1/words.txt", None),
+        ("../../data/v1/words.txt", None),
+        ("logs//data/v1/words.txt", None),
+        ("c++/src/util/words.txt", None),
+        ("café/data/v1/words.txt", None),
+        ("数据/训练/一/words.txt", None),
+        ("%DATA%/v1/en/words.txt", None),
+        ("about ~5/10 of it", None),
+        ("../../home/ann/project/emb.npy", "emb.npy"),
+        ("./../../mnt/nfs/ann/emb.npy", "emb.npy"),
+        ("..\\..\\Users\\ann\\emb.npy", "emb.npy"),
+        ("~ann/project/emb.npy", "emb.npy"),
+        ("~/project/emb.npy", "emb.npy"),
+        ("from '~ann/emb.npy' today", "from 'emb.npy' today"),
+        ("文件/home/ann/emb.npy", "文件emb.npy"),
+        ("failed./srv/app/emb.npy", "failed.emb.npy"),
+    ],
+)
+def test_relative_paths_are_changed_whole_or_not_at_all(tmp_path, text, expected):
+    (tmp_path / "in.pb").write_bytes(tfwire.encode(GraphDef(node=[const("c", text)])))
+    changes = scrub.copy(tmp_path / "in.pb", tmp_path / "out.pb")
+    (node,) = tfwire.decode((tmp_path / "out.pb").read_bytes(), GraphDef).node
+    written = tensor.to_list(node.attr["value"].tensor).decode()
+    assert written == (expected or text)
+    assert [text.replace(each.old, each.new) for each in changes] == [written] * bool(expected)
+    assert len(found_by_info(tmp_path / "in.pb", "-t", "GraphDef")) == len(changes)
+
+
+def linked(model, cache):
+    """The model with each of its own files as a link, as a download cache keeps it."""
+    cache.mkdir()
+    files = [f for f in model.rglob("*") if f.is_file() and "assets" not in f.parts]
+    for number, file in enumerate(files):
+        file.rename(cache / str(number))
+        file.symlink_to(cache / str(number))
+    return sorted(str(file.relative_to(model)) for file in files)
+
+
+def test_a_download_cache_is_followed_and_listed(model, tmp_path):
+    scrub.copy(model, tmp_path / "plain")
+    names = linked(model, tmp_path / "blobs")
+    changes = scrub.copy(model, tmp_path / "out")
+    assert sorted(each.file for each in changes if "through a link" in each.place) == names
+    assert files_of(tmp_path / "out") == files_of(tmp_path / "plain")
+
+
+@pytest.mark.parametrize("secret", [b"hunter2\n", b"\x7a\x07hunter2", b"\x0a\x03abc" * 40 + b"\7"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "variables/variables.data-x",
+        "variables/variables.data-00000-of-00001",
+        "variables/variables.data-00001-of-00002",
+        "variables/variables.index",
+        "assets/saved_model.pb",
+        "saved_model_x.pb",
+        "keras_metadata.pb",
+        "fingerprint.pb",
+        "debug/saved_model_debug_info.pb",
+    ],
+)
+@pytest.mark.parametrize("home", [".", "model/.git"])
+def test_a_link_brings_in_no_other_file(model, tmp_path, name, secret, home):
+    (tmp_path / home).mkdir(exist_ok=True)
+    (tmp_path / home / "secret").write_bytes(secret)
+    (model / name).unlink(missing_ok=True)
+    (model / name).symlink_to(tmp_path / home / "secret")
+    result = run("scrub", model, "-o", tmp_path / "out")
+    assert result.status == 1 and not (tmp_path / "out").exists()
+
+
+def test_a_linked_shard_holds_nothing_but_its_tensors(model, tmp_path):
+    linked(model, tmp_path / "blobs")
+    with open(model / "variables/variables.data-00000-of-00001", "ab") as file:
+        file.write(b"hunter2")
+    assert "leads out of the model" in run("scrub", model, "-o", tmp_path / "out").err
+
+
+def test_a_checkpoints_folder_still_names_the_same_weights(tmp_path):
+    run1 = shutil.copytree(DATA / "faults/inputs/state_subfolder", tmp_path / "run")
+    (run1 / "checkpoint").write_text('model_checkpoint_path: "/home/me/run/best/ckpt"')
+    meta = tfwire.tf.MetaGraphDef(graph_def=GraphDef(node=[const("c", SECRET)]))
+    (run1 / "best/ckpt.meta").write_bytes(tfwire.encode(meta))
+    assert found_by_info(run1) == [SECRET, "/home/me/run/best/ckpt"]
+    changes = scrub.copy(run1, tmp_path / "out")
+    assert [each.new for each in changes] == ["best/ckpt", "vocab.txt"]
+    assert b"/home" not in b"".join(files_of(tmp_path / "out").values())
+    assert run("tensors", tmp_path / "out", "--json").documents[0][0]["values"] == 2.0
+
+
+def test_a_lambda_layer_is_named(model, tmp_path):
+    code = compile("lambda x: x * 2 + 12345678", "/home/me/private/train.py", "eval")
+    function = {"items": [base64.encodebytes(marshal.dumps(code.co_consts[0])).decode()]}
+    layer = {"class_name": "Lambda", "config": {"name": "double", "function": function}}
+    metadata = keras.SavedMetadata(nodes=[keras.SavedObject(metadata=json.dumps(layer))])
+    (model / "keras_metadata.pb").write_bytes(tfwire.encode(metadata))
+    said = run("scrub", model, "-o", tmp_path / "out").err
+    assert "train.py: it is in the bytecode of the Lambda layer 'double'" in said
+    assert "model.export()" in said

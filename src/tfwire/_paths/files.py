@@ -22,6 +22,7 @@ _OVERLAP = 4096  # A path that the end of one piece cuts is whole in the next.
 _KEPT_BESIDE = ("assets", "assets.extra", "variables", "keras_metadata.pb", "checkpoint")
 _TYPES = {
     "saved_model.pb": "tensorflow.SavedModel",
+    "saved_model.cpb": "tensorflow.SavedModel",
     "saved_model.pbtxt": "tensorflow.SavedModel",
     "saved_model_debug_info.pb": "tensorflow.GraphDebugInfo",
     "keras_metadata.pb": "third_party.tensorflow.python.keras.protobuf.SavedMetadata",

@@ -13,6 +13,8 @@ _PART = rb"[\w.@+~\x80-\xff-]+"
 # These look like paths and are none: devices, gRPC methods, and the labels of Google's datasets.
 _NO_PATH = rb"(?!dev/|tensorflow\.|m/0|g/1|t/dd|usr/bin/env)"
 _ROOTS = rb"(?:home|Users|root|tmp|srv|mnt|opt|var|usr|data|content|scratch)/"
+_HOMES = rb"(?:home|Users|root)"
+_WORD_START = rb"(?:(?<![\w./\\~-])|(?<=hash_table_))"
 _STARTS = (
     # Not in the middle of a node's name, or of a URL.
     rb"(?:(?<![\w./)\]}*-])(?<!lambda>)|(?<=hash_table_)|(?<=\\[nt])|(?<=:///))/"
@@ -20,7 +22,16 @@ _STARTS = (
     + rb"(?:"
     + _PART
     + rb"|[A-Z]\w+ [A-Z]\w+)/",
-    rb"(?<=[_./])(?<!:/)/" + _ROOTS,
+    # After a name or a sentence, but not after the dots or a folder of a relative path.
+    rb"(?:(?<=_)|(?<=[^./\\\s'\"=(]\.)|(?<=[^\w:]/)|(?<=\A/))/" + _ROOTS,
+    rb"(?<=\w/)/" + _HOMES + rb"/",
+    # A relative path that climbs into a home or a mount names the machine's folders all the same.
+    _WORD_START
+    + rb"(?:\./(?=home/[^/]+/|Users/)|(?:\./)?(?:\.\.[/\\]{1,2}){1,64}(?="
+    + _HOMES
+    + rb"[/\\])"
+    rb"|(?:\./)?(?:\.\./){2,64}(?=(?:srv|mnt|opt|var|usr|scratch)/))",
+    _WORD_START + rb"~(?:[A-Za-z_][\w.-]{0,31})?/(?=" + _PART + rb"[./])",
     rb"(?:\b|(?<=hash_table_))(?:gs|s3[an]?|hdfs|file)://(?=[\w/])",
     rb"(?:(?<![\w?])|(?<=hash_table_))[A-Za-z]:(?:\\\\?|/)(?=[\w\x80-\xff\\][\w\x80-\xff\\/ .-])",
     rb"(?<![\w\\])\\\\(?:\\\\)?\w[\w.-]+\\{1,2}\w\w",
@@ -36,6 +47,7 @@ _END_OF_QUOTED = re.compile(rb"[\x00-\x1f']|\Z").search
 _AMONG_BYTES = re.compile(
     rb"(?:/(?:" + _ROOTS + rb"\w"
     rb"|[A-Za-z]{3}\w{0,30}/[\w.-]{2,}/[\w.-]{2})"
+    rb"|~[a-z][a-z0-9_-]{2,31}/[\w.-]{2,}[/.][\w.-]{2}"
     rb"|:(?://\w[\w.-]{2,}/|\\\w[\w .-]{2,}\\))[\w./\\@+~ -]*"
 ).finditer
 _SCHEME_OR_DRIVE = re.compile(rb"(?:gs|s3|hdfs|file|[A-Za-z])\Z").search
@@ -43,7 +55,8 @@ _IN_A_NAME = re.compile(rb"[\w./)>\]}*-]").match
 _BEFORE_A_LENGTH = b'\n\x12\x1a"*z\xda\xfa'  # The tags of strings, in protobuf and in `marshal`.
 _DISGUISES = re.compile(rb"\\(?=/)|\x1b\[[\d;]{0,20}m")  # An escaped slash, and a colour.
 # Keras stores a Lambda layer's bytecode, and with it its file's path, as base64 in JSON.
-_BYTECODE = re.compile(rb'"([4Y][w-z][A-Za-z0-9+/]{74}\\n[A-Za-z0-9+/=\\]+)"').findall
+_BYTECODE = re.compile(rb'"([4Y][w-z][A-Za-z0-9+/]{74}\\n[A-Za-z0-9+/=\\]+)"').finditer
+_LAYER_NAME = re.compile(rb'"class_name": ?"Lambda", ?"config": ?\{"name": ?"([^"]*)"').findall
 
 # Between them these match wherever a path may be in a message's bytes. Each starts with a literal,
 # which is ten times as quick to search for as their union.
@@ -53,6 +66,8 @@ _SIGNS = [
         rb"""/(?:(?<![\w.)-]/)(?<!lambda>/)|(?<=table_/)|(?<=\\[nt]/)|(?<=[\n\x12\x1a"*:\x80-\xff]./)"""
         rb"|(?=" + _ROOTS + rb"))[ \w.@+~\x80-\xff-]+/",
         rb"hash_table_",
+        rb"~[\w.-]{0,32}/",
+        rb"\.\\",
         rb":[/\\]",
         rb"\\\\\w",
         rb'lambda_*"',
@@ -78,23 +93,44 @@ def spans_in_text(text: bytes) -> Iterator[tuple[int, int]]:
     """Where each path starts and stops."""
     stop = 0
     while found := _START(text, stop):
-        start = found.start()
+        if _is_tail(text, start := found.start()):
+            stop = start + 1
+            continue
         end = (_END_OF_QUOTED if text[start - 1 : start] == b"'" else _END)(text, found.end())
         stop = end.start() if end else len(text)
         yield start, stop
 
 
+def _is_tail(text: bytes, start: int) -> bool:
+    """Whether a slash goes on from a folder such as `c++` or `café`, in a relative path."""
+    if text[start : start + 1] != b"/" or re.compile(rb"/" + _HOMES + rb"/").match(text, start):
+        return False
+    before = text[max(0, start - 8) : start].decode("utf-8", "ignore")
+    if before[-1:].isalnum() and not before.isascii():
+        # Chinese and Japanese put no space before a path, so there a well-known root counts.
+        return before[-1] < "\u2e80" or not re.compile(rb"/" + _ROOTS).match(text, start)
+    return bool(re.search(r"\w[+%~]+\Z", before))
+
+
+def lambdas_in(value: bytes) -> Iterator[tuple[str, str]]:
+    """`(layer, path)` for each path in the bytecode of a Keras Lambda layer."""
+    for code in _BYTECODE(value) if b"\\n" in value else ():
+        # The layer's name is the first key of the config that holds its function.
+        names = _LAYER_NAME(value, max(0, code.start() - 4096), code.start())
+        layer = names[-1].decode("utf-8", "replace") if names else ""
+        with suppress(ValueError):
+            for path in _among_bytes(a2b_base64(code[1].replace(b"\\n", b""))):
+                yield layer, shown(path)
+
+
 def hidden_paths(value: bytes) -> Iterator[bytes]:
-    """The paths that cannot simply be cut out: in what is not plain text, and in bytecode."""
+    """The paths that cannot simply be cut out: in what is not plain text."""
     if not is_text(value):
         yield from _among_bytes(value)
     if value[:2] in (b"\xff\xfe", b"\xfe\xff"):
         yield from _in_text(value.decode("utf-16", "replace").encode())
     elif b"\\/" in value or b"\x1b[" in value:
         yield from set(_in_text(_DISGUISES.sub(b"", value))).difference(_in_text(value))
-    for code in _BYTECODE(value) if b"\\n" in value else ():
-        with suppress(ValueError):
-            yield from _among_bytes(a2b_base64(code.replace(b"\\n", b"")))
 
 
 def _in_text(value: bytes) -> list[bytes]:
@@ -121,7 +157,11 @@ def _among_bytes(data: bytes) -> Iterator[bytes]:
 
 def paths_in(value: bytes) -> list[bytes]:
     """Every path in one string, or in a piece of a file."""
-    return [*_in_text(value), *hidden_paths(value)]
+    return [
+        *_in_text(value),
+        *hidden_paths(value),
+        *(path.encode() for _, path in lambdas_in(value)),
+    ]
 
 
 def shown(path: bytes) -> str:

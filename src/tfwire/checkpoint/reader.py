@@ -20,6 +20,8 @@ from .naming import OBJECT_GRAPH, names_for
 from .slices import bounded, runs
 from .table import LARGEST_INDEX, read_table
 
+_LARGEST_PADDING = 1 << 16
+
 
 def load(path: str | os.PathLike[str]) -> Checkpoint:
     """The checkpoint at a prefix, in an `.index`, newest in a folder, or in a SavedModel.
@@ -95,6 +97,22 @@ class Checkpoint(Mapping[str, TensorProto]):
         names = names_for(keys, graph)
         entries = ((key, read_entry(self._table[self._keys[key]])) for key in keys)
         return [Variable(names[key], key, entry.dtype, entry.shape) for key, entry in entries]
+
+    def accounts_for(self, shard: str) -> bool:
+        """Whether a file is a shard of this, and holds only its tensors and their padding."""
+        entries = (read_entry(value) for key, value in self._table.items() if key)
+        own = [each for each in entries if not each.slices and self._path_of(each) == shard]
+        with open(shard, "rb") as file:
+            for entry in sorted(own, key=lambda each: (each.offset, each.size)):
+                gap = entry.offset - file.tell()
+                if not 0 <= gap <= _LARGEST_PADDING or any(file.read(gap)):
+                    return False
+                if entry.dtype in DTYPES:
+                    self._values(entry)  # That verifies its checksum.
+                file.seek(entry.offset + entry.size)
+            # A variant's checksum is not verified, so some other tensor must vouch for the file.
+            is_verified = not own or any(each.size and each.dtype in DTYPES for each in own)
+            return is_verified and file.tell() == os.path.getsize(shard)
 
     def _path_of(self, entry: Entry) -> str:
         return f"{self.prefix}.data-{entry.shard:05}-of-{self._shards:05}"

@@ -17,7 +17,9 @@ _MOST_LISTED = 50
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a SavedModel's folder, or a graph's file")
+    parser.add_argument(
+        "model", metavar="MODEL", help="a SavedModel's or a checkpoint's folder, or a graph's file"
+    )
     parser.add_argument("-o", "--output", metavar="OUT", required=True, help="a new folder or file")
     text = (
         "let paths that start so stay, or copy this file of the model unsearched; may be repeated"

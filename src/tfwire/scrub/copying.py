@@ -17,19 +17,16 @@ from ..capture.locating.folders import is_inside, tree_of
 from ..capture.locating.location import CHECKPOINT, MODEL, FilePath, locate
 from ..errors import DecodeError, count, in_file, printable
 from ..wire import MAX_SIZE
+from .folders import Folders, folders_of
+from .links import is_what_its_name_says, leads_outside
 from .messages import COMPUTED, Change, MessageScrubber, Obstacle
-from .shortening import as_bytes, as_str
+from .shortening import as_bytes
 
 _MODELS = [
     f"tensorflow.{name}" for name in ("GraphDef", "MetaGraphDef", "SavedModel", "GraphDebugInfo")
 ]
 _FINGERPRINT = "fingerprint.pb"
-# A download cache links to these. Any other link could bring a private file into the copy.
-_OWN = re.compile(
-    r"(?:^|/)(?:(?:saved_model\w*|keras_metadata|fingerprint)\.pb|variables\.(?:index|data-[-\w]+))$"
-).search
 _ARCHIVES = (b"\x1f\x8b\x08", b"PK\3\4", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd", b"BZh9")
-_TWO_FOLDERS = re.compile(r"(?:[a-z3]+://|[A-Za-z]:|)[/\\]*[^/\\]+[/\\]+[^/\\]+(?=[/\\])").match
 
 
 class ScrubError(ValueError):
@@ -54,7 +51,7 @@ def copy(
     constants: bool = False,
     max_size: int = MAX_SIZE,
 ) -> list[Change]:
-    """Copy a SavedModel's folder or a graph's file to `out`, which must be new, less its paths.
+    """Copy a model's or a checkpoint's folder, or a graph's file, to a new `out`, less its paths.
 
     `keep` lists the starts of paths that may stay, and files to copy unsearched. `constants` also
     shortens the paths that the model computes with. On any error, nothing is written.
@@ -114,13 +111,10 @@ class _Copier:
             to = os.path.join(out, name)
             if os.path.basename(path).startswith(".") and not _is_asset(name, path):
                 self.changes.append(Change(name, "left out, since it is hidden", "", ""))
-            elif os.path.islink(path) and not (
-                is_inside(path, model) or _OWN(name) or name in self._keep
-            ):
-                raise ScrubError(
-                    [Obstacle(name, "", "", "it is a link that leads out of the model")]
-                )
-            elif os.path.isdir(path):
+                continue
+            if leads_outside(path, model):
+                self._follow(path, name)
+            if os.path.isdir(path):
                 os.makedirs(to, exist_ok=True)
             elif not os.path.isfile(path):
                 raise DecodeError(f"{printable(path)} is neither a file nor a folder")
@@ -135,6 +129,15 @@ class _Copier:
                 self.changes.append(Change(name, "left out, since it is of the original", "", ""))
             else:
                 self._copy_other(path, to, name)
+
+    def _follow(self, path: str, name: str) -> None:
+        """Raise ScrubError, unless a link that leads outside may be followed."""
+        if not (name in self._keep or is_what_its_name_says(path)):
+            why = "it is a link that leads out of the model, and not to the file that it stands for"
+            raise ScrubError([Obstacle(name, "", "", why)])
+        self.changes.append(
+            Change(name, f"copied through a link, from {os.path.realpath(path)}", "", "")
+        )
 
     def _copy_other(self, path: str, to: str, name: str) -> None:
         shutil.copyfile(path, to)
@@ -155,7 +158,7 @@ class _Copier:
     def copy_message(self, path: str, to: str, name: str) -> None:
         with in_file(path):
             form, cls, data = self._read(path)
-            scrubber = MessageScrubber(name, cls, data, self._keep, self._constants)
+            scrubber = MessageScrubber(path, name, cls, data, self._keep, self._constants)
             new = scrubber.scrubbed()
         self.changes += scrubber.changes
         self.obstacles += scrubber.obstacles
@@ -186,17 +189,12 @@ class _Copier:
 
     def search_copies(self) -> None:
         """The last check: a folder that was removed somewhere must be nowhere, even in weights."""
-        starts = (
-            _TWO_FOLDERS(each.old)
-            for each in self.changes
-            if each.old.startswith(("/", "\\")) or ":" in each.old[:6]
-        )
-        folders = {found[0] for found in starts if found}
-        folders -= {f for f in folders for each in self.changes if f in each.new}
-        wanted = [as_bytes(f) for f in folders if not any(k.startswith(f) for k in self._keep)]
+        olds, news = ([getattr(each, side) for each in self.changes] for side in ("old", "new"))
+        wanted = Folders(folders_of(olds))
+        wanted.discard(wanted.found_in(as_bytes("\n".join([*news, *self._keep]))))
         named = {*self._keep, *(each.file for each in self.obstacles)}
         for name, path in self._copies.items() if wanted else ():
             if re.sub(DATA_SHARD + "$", ".index", name) not in named:
-                left = {each for piece, _ in pieces_of(path) for each in wanted if each in piece}
+                left = {each for piece, _ in pieces_of(path) for each in wanted.found_in(piece)}
                 why = "it is part of something else there"
-                self.obstacles += (Obstacle(name, "", as_str(each), why) for each in sorted(left))
+                self.obstacles += (Obstacle(name, "", each, why) for each in sorted(left))

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 from typing import NamedTuple
 
 from .._core import Message, decode, describe, walk
-from .._paths.patterns import hidden_paths, is_text, shown
+from .._paths.patterns import hidden_paths, is_text, lambdas_in, paths_in, shown
 from .._paths.strings import Place, Step, rewrite
+from ..capture.locating.checkpoints import resolve
+from ..errors import quote
 from ..tf.debug_info import GraphDebugInfo
 from ..wire import LEN, scan
 from .shortening import Shortener, as_bytes, as_str, short_sources
@@ -23,8 +26,6 @@ _DESCRIPTIVE = {
     "SavedObject.metadata",
     "CollectionDef.BytesList.value",
     "MetaGraphDef.MetaInfoDef.meta_graph_version",
-    "CheckpointState.model_checkpoint_path",
-    "CheckpointState.all_model_checkpoint_paths",
 }
 _SOURCES = "GraphDebugInfo.files"
 _VALUES = (
@@ -32,6 +33,10 @@ _VALUES = (
     "AttrValue.ListValue.s",
     "TensorProto.string_val",
     "TensorProto.tensor_content",
+)
+_IN_LAMBDA = (
+    "it is in the bytecode of {}; save the model with model.export() or tf.saved_model.save(), "
+    "which store no bytecode"
 )
 COMPUTED = "the model computes with it"
 
@@ -58,11 +63,18 @@ class MessageScrubber:
     """`scrubbed` gives the new bytes, and fills `changes` and `obstacles`."""
 
     def __init__(
-        self, file: str, cls: type[Message], data: bytes, keep: tuple[str, ...], constants: bool
+        self,
+        path: str,
+        file: str,
+        cls: type[Message],
+        data: bytes,
+        keep: tuple[str, ...],
+        constants: bool,
     ) -> None:
         self.changes: dict[Change, None] = {}
         self.obstacles: dict[Obstacle, None] = {}
         self._file, self._data, self._keep, self._constants = file, data, keep, constants
+        self._folder = os.path.dirname(path) or "."
         self._model, self._shortener = decode(data, cls), Shortener(keep)
         infos = walk(self._model, GraphDebugInfo)
         self._sources = short_sources([path for _, info in infos for path in info.files])
@@ -77,12 +89,17 @@ class MessageScrubber:
     def _visit(self, place: Place, value: bytes) -> bytes:
         if b"/" not in value and b"\\" not in value:
             return value
-        if (name := _name(place[-1])) == _SOURCES:
-            old = as_str(value)
-            new = old if old.startswith(self._keep) else self._sources[old]
-            if new != old:
-                self.changes[Change(self._file, "debug info", old, new)] = None
-            return as_bytes(new)
+        name, old = _name(place[-1]), as_str(value)
+        if name == _SOURCES:
+            return self._replace("debug info", old, self._sources[old])
+        if name.startswith("CheckpointState") and paths_in(value):
+            # It must still name the same checkpoint, which may be in a folder below.
+            new = resolve(self._folder, old) or old.replace("\\", "/").rpartition("/")[2]
+            return self._replace(self._words(place), old, new)
+        for layer, path in lambdas_in(value):
+            if not path.startswith(self._keep):
+                which = f"the Lambda layer {quote(layer)}" if layer else "a Lambda layer"
+                self._refuse(place, path, _IN_LAMBDA.format(which))
         for path in map(shown, hidden_paths(value)):
             if not path.startswith(self._keep):
                 self._refuse(place, path, "it is inside encoded data")
@@ -95,10 +112,15 @@ class MessageScrubber:
                 self._refuse(place, path, why)
             return value
         for old, new in changed:
-            if name.startswith("CheckpointState"):  # The files beside it go by this name.
-                text = as_bytes(new := old.replace("\\", "/").rpartition("/")[2])
             self.changes[Change(self._file, self._words(place), old, new)] = None
         return text
+
+    def _replace(self, place: str, old: str, new: str) -> bytes:
+        """The bytes for a value that is one whole path."""
+        if old.startswith(self._keep) or new == old:
+            return as_bytes(old)
+        self.changes[Change(self._file, place, old, new)] = None
+        return as_bytes(new)
 
     def _refuse(self, place: Place, path: str, why: str) -> None:
         self.obstacles[Obstacle(self._file, self._words(place), path, why)] = None
