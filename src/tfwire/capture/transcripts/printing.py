@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ..schemaless.raw import RawField
 
 _EMPTY = "# an empty message\n"
-_SUCCESS = re.compile(rb"^grpc-status:\s*0\s*$", re.I | re.M).search
+_SUCCESS = re.compile(rb"^grpc-status:\s*0\s*$|\A\{\}\Z", re.I | re.M).search
 
 
 class Style(NamedTuple):
@@ -148,7 +148,7 @@ class Transcriber:
         self._trailers += 1
         # `write_frames` ends with success anyway. A program that reads JSON expects messages
         # alone, so there success is left out however it is spelt.
-        is_success = _SUCCESS(data) if self._as_json else data == SUCCESS
+        is_success = _SUCCESS(data) if self._as_json else data in (SUCCESS, b"{}")
         if not (is_success and self._messages and self._trailers == 1):
             self._release()
 
