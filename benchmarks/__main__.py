@@ -48,7 +48,6 @@ class Settings:
     memory: bool = True
     longest: float = 60.0  # No round of an operation starts after this many seconds.
     stream_length: int = 200_000
-    stream_rounds: int = 3
 
 
 def parse_arguments():
@@ -121,11 +120,7 @@ def measure_everyday(settings):
 
 
 def measure(args):
-    settings = (
-        Settings(1, 0.001, 8 << 20, False, stream_length=200, stream_rounds=1)
-        if args.quick
-        else Settings()
-    )
+    settings = Settings(1, 0.001, 8 << 20, False, stream_length=200) if args.quick else Settings()
     if args.file:
         yield from measure_file(
             args, Settings(min(settings.rounds, 5), settings.seconds, 0, False, 0.7)

@@ -13,7 +13,7 @@ from tfwire.capture import write_frames
 
 from . import processes, schemas
 from .everyday import SCHEMAS
-from .report import Row, progress, skipping
+from .report import Row, progress
 
 FRAMINGS = ["grpc", "delimited", "length-be", "tfrecord"]
 PROTO, TYPE = SCHEMAS / "services.proto", "everyday.BookingReply"
@@ -97,7 +97,7 @@ def _jobs(folder, framing, stream):
     for name, flags in (("text", []), ("JSON", ["--json"])):
         decode = ["decode", stream, *typed, *flags]
         yield f"decode to {name}", stream, decode
-        if not (printed := folder / name).exists():
+        if not (printed := folder / f"{stream.stem}.{name}").exists():
             printed.write_bytes(processes.run(["-m", "tfwire", *decode], folder)[0])
         yield f"encode from {name}", printed, ["encode", printed, *typed, "--framing", framing]
     yield "decode --raw", None, ["decode", stream, "--raw"]
@@ -117,30 +117,26 @@ def _check(job, outputs, stream, count):
             raise RuntimeError(f"the output of {name} is wrong for {job}")
 
 
+def _rows(folder, peers, framing, data):
+    with open(stream := folder / f"{len(data)}.{framing}", "wb") as file:
+        write_frames(file, data, framing)
+    for job, source, arguments in _jobs(folder, framing, stream):
+        progress(f"streams: {job}, {framing}")
+        commands = {"tfwire": ["-m", "tfwire", *arguments]}
+        for peer, schema in peers.items() if source else ():
+            commands[peer] = ["-c", _SETUP[peer] + _LOOP, source, schema, framing, job]
+        runs = {name: processes.run(each, folder) for name, each in commands.items()}
+        _check(job, {name: run[0] for name, run in runs.items()}, stream, len(data))
+        for name, (_, seconds, peak) in runs.items():
+            yield Row("streams", framing, job, name, [seconds], peak)
+
+
 def compare(settings):
     with tempfile.TemporaryDirectory() as name:
         folder, data = Path(name), list(messages(settings.stream_length))
         peers = {"library": PROTO}
         if (compiled := Path(schemas.compiled(PROTO, folder))).exists():
             peers["upb"] = compiled
-        else:
-            skipping("upb: not installed (pip install '.[peers]')")
+        list(_rows(folder, peers, "tfrecord", data[:99]))  # This compiles the bytecode.
         for framing in FRAMINGS:
-            with open(stream := folder / f"stream.{framing}", "wb") as file:
-                write_frames(file, data, framing)
-            for job, source, arguments in _jobs(folder, framing, stream):
-                progress(f"streams: {job}, {framing}")
-                commands = {"tfwire": ["-m", "tfwire", *arguments]}
-                for peer, schema in peers.items() if source else ():
-                    commands[peer] = ["-c", _SETUP[peer] + _LOOP, source, schema, framing, job]
-                if framing == FRAMINGS[0]:  # This run compiles the bytecode.
-                    for command in commands.values():
-                        processes.run(command, folder)
-                rows = {name: Row("streams", framing, job, name, []) for name in commands}
-                for _ in range(settings.stream_rounds):
-                    outputs = {}
-                    for name, command in commands.items():
-                        outputs[name], seconds, rows[name].memory = processes.run(command, folder)
-                        rows[name].seconds.append(seconds)
-                    _check(job, outputs, stream, len(data))
-                yield from rows.values()
+            yield from _rows(folder, peers, framing, data)
