@@ -193,6 +193,8 @@ def test_the_other_shards_can_still_be_read(command):
         ("a-0-of-1.gz b-0-of-1", None),
         ("a-1-of-3 a-2-of-3", "a-0-of-3 is missing;"),
         ("a-1-of-3 a-3-of-3", "a-2-of-3 is missing;"),
+        ("a-0-of-2.gz a-1-of-2", None),
+        ("a-0-of-2 a-1-of-2.part", "a-1-of-2 is missing;"),
         ("a-0-of-2 b-1-of-2", "a-1-of-2 is missing;"),
         ("a-00-of-99999999999.tfrecord", "a-01-of-99999999999.tfrecord is missing, and 9999"),
     ],
@@ -254,6 +256,7 @@ def test_an_error_names_its_shard(tmp_path):
         ("run/ckpt", 1.0),
         ("worst/ckpt", None),
         ("../other/ckpt", None),
+        ("../elsewhere/run/ckpt", None),
         ("link/ckpt", None),
     ],
 )
@@ -276,3 +279,9 @@ def test_the_models_whose_paths_are_relative(tmp_path):
         else:
             assert "/emb.npy -> emb.npy" in result.out and b'"emb.npy"' in written
             assert "emb.npy" in run("info", FAULTS / name).out
+
+
+def test_a_tensors_name_is_not_taken_for_a_file(here):
+    (here / "scale").write_text("notes")
+    shutil.copy(here / "frozen.pb", here / "again.pb")
+    assert run("tensors", "frozen.pb", "again.pb", "scale").out.count("DT_HALF") == 2

@@ -57,12 +57,21 @@ def test_another_type_deep_in_a_stream_is_refused():
     assert "message 2001: this does not fit tensorflow.ClusterDef" in result.err
 
 
+def test_dump_does_not_call_another_type_damage():
+    cluster = (ROOT / "docs/examples/cluster.pb").read_bytes()
+    result = run("dump", stdin=framed([cluster] * 50 + [b"\n\3abc\x12\2xy"]))
+    assert (
+        result.status == 0 and "message 51: 9 bytes (binary, grpc framing), no schema" in result.out
+    )
+
+
 def test_at_a_bytes_field():
     flags = "decode", "-t", "protobuf.Any", "--at", "value"
     one, two = (delimited(2, data) for data in MESSAGES[:2])
     assert run(*flags, stdin=one).raw == run(*flags, stdin=framed([one])).raw == MESSAGES[0]
     for framing in ("grpc", "tfrecord"):
         assert run(*flags, stdin=framed([one, two], framing)).raw == framed(MESSAGES[:2], framing)
+    assert run(*flags, "--framing", "grpc", stdin=framed([one])).raw == framed(MESSAGES[:1])
     assert run(*flags, "--json", stdin=delimited(2, b"\1")).out == '"AQ=="\n'
     assert run(*flags, stdin=delimited(2, b"\33\0"), terminal=True).out == '"\\033\\000"\n'
 

@@ -341,6 +341,17 @@ def test_one_file_of_a_model_is_no_all_clear(model, tmp_path):
         ("../../home/ann/project/emb.npy", "emb.npy"),
         ("./../../mnt/nfs/ann/emb.npy", "emb.npy"),
         ("..\\..\\Users\\ann\\emb.npy", "emb.npy"),
+        ("데이터/data/v1/words.txt", None),
+        (".//data/v1/words.txt", None),
+        ("run#/data/v1/words.txt", None),
+        ("src/../../home/ann/emb.npy", "emb.npy"),
+        ("../../content/drive/ann/emb.npy", "emb.npy"),
+        ("../mnt/ann/emb.npy", "emb.npy"),
+        ("Loading.../home/ann/emb.npy", "Loading...emb.npy"),
+        ("路径/nfs/ann/emb.npy", "emb.npy"),
+        ("~ann/my project/emb.npy", "emb.npy"),
+        ("~/My Documents/ann/emb.npy", "emb.npy"),
+        ("~ann/project", "removed"),
         ("~ann/project/emb.npy", "emb.npy"),
         ("~/project/emb.npy", "emb.npy"),
         ("from '~ann/emb.npy' today", "from 'emb.npy' today"),
@@ -399,6 +410,13 @@ def test_a_link_brings_in_no_other_file(model, tmp_path, name, secret, home):
     (model / name).symlink_to(tmp_path / home / "secret")
     result = run("scrub", model, "-o", tmp_path / "out")
     assert result.status == 1 and not (tmp_path / "out").exists()
+
+
+def test_another_checkpoint_is_not_brought_in(model, tmp_path):
+    (model / "notes").mkdir()
+    for file in (DATA / "checkpoints/sharded").glob("w.*"):
+        (model / "notes" / file.name).symlink_to(file)
+    assert "leads out of the model" in run("scrub", model, "-o", tmp_path / "out").err
 
 
 def test_a_linked_shard_holds_nothing_but_its_tensors(model, tmp_path):

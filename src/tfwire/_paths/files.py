@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 
 from .._core import Descriptor, describe, message_type
 from ..capture.locating import checkpoints
-from ..capture.locating.checkpoints import DATA_SHARD
 from ..capture.locating.folders import tree_of
 from ..capture.locating.location import Location
 from ..capture.locating.models import checkpoint_beside, is_saved_model
@@ -75,9 +73,9 @@ def paths_in_file(path: str) -> list[str]:
 
     Those in a checkpoint's strings count as its index's.
     """
-    if prefix := re.fullmatch(rf"(?s)(.+)(?:\.index|{DATA_SHARD})", path):
+    if prefix := checkpoints.prefix_of_part(path):
         with suppress(DecodeError, FileNotFoundError):  # Then it is searched as any bytes are.
-            return _in_checkpoint(prefix[1], is_index=path.endswith(".index"))
+            return _in_checkpoint(prefix, is_index=path.endswith(".index"))
     if path.endswith((".meta", "keras_metadata.pb")) and (name := type_by_name(path)):
         with open(path, "rb") as file:
             return paths_in_message(describe(message_type(name)), file.read())

@@ -23,15 +23,16 @@ _STARTS = (
     + _PART
     + rb"|[A-Z]\w+ [A-Z]\w+)/",
     # After a name or a sentence, but not after the dots or a folder of a relative path.
-    rb"(?:(?<=_)|(?<=[^./\\\s'\"=(]\.)|(?<=[^\w:]/)|(?<=\A/))/" + _ROOTS,
-    rb"(?<=\w/)/" + _HOMES + rb"/",
+    rb"(?:(?<=_)|(?<=[^./\\\s'\"=(]\.)|(?<=\.\.\.)|(?<=[^\w:.]/)|(?<=\A/))/" + _ROOTS,
+    rb"(?<=[\w.]/)/" + _HOMES + rb"/",
     # A relative path that climbs into a home or a mount names the machine's folders all the same.
+    _WORD_START + rb"\./(?=home/[^/]+/|Users/)",
     _WORD_START
-    + rb"(?:\./(?=home/[^/]+/|Users/)|(?:\./)?(?:\.\.[/\\]{1,2}){1,64}(?="
+    + rb"(?:[\w.-]{1,99}[/\\]{1,2}){0,32}\.\.(?:[/\\]{1,2}(?:"
     + _HOMES
-    + rb"[/\\])"
-    rb"|(?:\./)?(?:\.\./){2,64}(?=(?:srv|mnt|opt|var|usr|scratch)/))",
-    _WORD_START + rb"~(?:[A-Za-z_][\w.-]{0,31})?/(?=" + _PART + rb"[./])",
+    + rb"|mnt|scratch|srv)"
+    rb"|/\.\./(?:opt|var|usr|tmp|content))[/\\]",
+    _WORD_START + rb"~(?:[A-Za-z_][\w.-]{0,31})?/(?=[\w.\x80-\xff])",
     rb"(?:\b|(?<=hash_table_))(?:gs|s3[an]?|hdfs|file)://(?=[\w/])",
     rb"(?:(?<![\w?])|(?<=hash_table_))[A-Za-z]:(?:\\\\?|/)(?=[\w\x80-\xff\\][\w\x80-\xff\\/ .-])",
     rb"(?<![\w\\])\\\\(?:\\\\)?\w[\w.-]+\\{1,2}\w\w",
@@ -93,23 +94,25 @@ def spans_in_text(text: bytes) -> Iterator[tuple[int, int]]:
     """Where each path starts and stops."""
     stop = 0
     while found := _START(text, stop):
-        if _is_tail(text, start := found.start()):
-            stop = start + 1
+        if (start := _start_of(text, found.start())) is None:
+            stop = found.start() + 1
             continue
+        start = max(start, stop)
         end = (_END_OF_QUOTED if text[start - 1 : start] == b"'" else _END)(text, found.end())
         stop = end.start() if end else len(text)
         yield start, stop
 
 
-def _is_tail(text: bytes, start: int) -> bool:
-    """Whether a slash goes on from a folder such as `c++` or `café`, in a relative path."""
-    if text[start : start + 1] != b"/" or re.compile(rb"/" + _HOMES + rb"/").match(text, start):
-        return False
-    before = text[max(0, start - 8) : start].decode("utf-8", "ignore")
-    if before[-1:].isalnum() and not before.isascii():
-        # Chinese and Japanese put no space before a path, so there a well-known root counts.
-        return before[-1] < "\u2e80" or not re.compile(rb"/" + _ROOTS).match(text, start)
-    return bool(re.search(r"\w[+%~]+\Z", before))
+def _start_of(text: bytes, at: int) -> int | None:
+    """None if the slash at `at` follows a folder such as `c++` or `café` in a relative path."""
+    if text[at : at + 1] != b"/" or re.compile(rb"/" + _HOMES + rb"/").match(text, at):
+        return at
+    before = text[max(0, at - 96) : at].decode("utf-8", "ignore")
+    word = re.search(r"\w+\Z", before)
+    if word and "\u2e80" <= word[0][-1] < "\uac00" and text[at + 1] < 128:
+        # Chinese and Japanese put no space before a path, so the word may be a label or a folder.
+        return at - len(word[0].encode())
+    return None if (word and not before[-1].isascii()) or re.search(r"\w[+%~#@]+\Z", before) else at
 
 
 def lambdas_in(value: bytes) -> Iterator[tuple[str, str]]:

@@ -103,7 +103,9 @@ def dump_capture(capture: Capture, *, raw: bool = False) -> Iterator[MessageDump
 def _typed(raw: bool, each: Input) -> Iterator[tuple[Payload, type[Message] | None, str]]:
     for part in each.parts():
         wrapping = each.wrapping
-        shared = each.type_of_all(part) if isinstance(part, Batch) and not raw else None
+        shared = None
+        if isinstance(part, Batch) and not raw and (each.judge.given or each.decode_all(part)):
+            shared = each.type_of_all(part)
         for payload in each_payload([part]):
             if not payload.trailer:
                 cls = shared or (None if raw else each.likely_type(payload))

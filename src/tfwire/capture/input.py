@@ -53,7 +53,7 @@ class Input:
     ) -> None:
         self.source, self.location, self.path = source, location, wanted.file_name or None
         self.judge, self.count = wanted.judge, 0  # The messages that have been given out.
-        self.skip = wanted.skip
+        self.skip, self.has_given_framing = wanted.skip, wanted.framing not in (None, "none")
         self.remarks: list[Notice] = []  # A reader may add its own notices.
         self.trailers: list[bytes] = []  # The last few that have been passed.
         self._wanted, self._force, self._partial = wanted, force, partial

@@ -54,7 +54,7 @@ def run(args: Namespace) -> int:
         raise UsageError("binary would garble the terminal; use -o FILE, --to hex or --to base64")
     if args.raw:
         parts = checked_start(_raw_parts(args), wanted)
-        with replacing(path, ()) as to:
+        with replacing(path, ()) as to:  # Raw text holds nothing but its bytes, so it may go.
             write_parts(Whole(to), parts, wanted)
         return 0
     with opened(args, [args.file], is_quiet=path != "-") as capture:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from .._output import replacing
+from ..capture.locating.location import is_sibling
 from ..errors import DecodeError, count, printable
 from .arguments import add_file, add_flag, add_reading
 from .inputs import inputs_of, opened
@@ -44,9 +44,9 @@ def run(args: Namespace) -> int:
         raise UsageError("-o writes .npz, so it does not go with --json")
     if args.output == "-" and sys.stdout.isatty():
         raise UsageError("an .npz would garble the terminal; name a file")
-    # A shell expands `train-*` to several files, and no tensor is named like a file that is here.
-    files = [args.file, *filter(os.path.isfile, args.more)]
-    names = [each for each in args.more if not os.path.isfile(each)]
+    # A shell expands `train-*` to several files, which are named alike as no tensor is.
+    shards = [each for each in args.more if is_sibling(each, args.file)]
+    files, names = [args.file, *shards], [each for each in args.more if each not in shards]
     with opened(args, files, is_quiet=bool(args.output), weights=True) as capture:
         tensors = Tensors(capture, names, report)
         if args.output:

@@ -59,15 +59,13 @@ def copy(
     if isinstance(keep, str):
         raise TypeError(f"keep takes a list, such as [{keep!r}]")
     model, out = os.fspath(model), os.fspath(out)
-    os.stat(model)
-    if os.path.isdir(model):
-        locate(FilePath(model), [MODEL, CHECKPOINT])
+    location = locate(FilePath(model), [MODEL, CHECKPOINT] if os.path.isdir(model) else [MODEL])
     target = _checked_target(model, out)
     copier = _Copier(tuple(filter(None, keep)), constants, max_size)
     with TemporaryDirectory(prefix=".tfwire-", dir=os.path.dirname(target)) as scratch:
         made = os.path.join(scratch, "copy")
         if os.path.isdir(model):
-            copier.copy_folder(model, made)
+            copier.copy_folder(model, made, location.checkpoint)
         else:
             copier.copy_message(model, made, os.path.basename(model))
         copier.search_copies()
@@ -103,7 +101,7 @@ class _Copier:
         self._copies: dict[str, str] = {}  # By each file's name in the model.
         self._altered: set[str] = set()  # The folders whose graph is no longer the same bytes.
 
-    def copy_folder(self, model: str, out: str) -> None:
+    def copy_folder(self, model: str, out: str, checkpoint: str | None) -> None:
         fingerprints = []
         os.mkdir(out)
         for path in tree_of(model, hidden=True):
@@ -113,7 +111,7 @@ class _Copier:
                 self.changes.append(Change(name, "left out, since it is hidden", "", ""))
                 continue
             if leads_outside(path, model):
-                self._follow(path, name)
+                self._follow(path, name, checkpoint)
             if os.path.isdir(path):
                 os.makedirs(to, exist_ok=True)
             elif not os.path.isfile(path):
@@ -130,9 +128,9 @@ class _Copier:
             else:
                 self._copy_other(path, to, name)
 
-    def _follow(self, path: str, name: str) -> None:
+    def _follow(self, path: str, name: str, checkpoint: str | None) -> None:
         """Raise ScrubError, unless a link that leads outside may be followed."""
-        if not (name in self._keep or is_what_its_name_says(path)):
+        if not (name in self._keep or is_what_its_name_says(path, name, checkpoint)):
             why = "it is a link that leads out of the model, and not to the file that it stands for"
             raise ScrubError([Obstacle(name, "", "", why)])
         self.changes.append(

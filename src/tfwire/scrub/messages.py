@@ -92,7 +92,7 @@ class MessageScrubber:
         name, old = _name(place[-1]), as_str(value)
         if name == _SOURCES:
             return self._replace("debug info", old, self._sources[old])
-        if name.startswith("CheckpointState") and paths_in(value):
+        if name.startswith("CheckpointState") and (paths_in(value) or old.startswith("..")):
             # It must still name the same checkpoint, which may be in a folder below.
             new = resolve(self._folder, old) or old.replace("\\", "/").rpartition("/")[2]
             return self._replace(self._words(place), old, new)

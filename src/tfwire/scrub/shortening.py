@@ -59,7 +59,7 @@ class Shortener:
 
     def _new(self, path: str) -> str:
         scheme = "file://" * path.startswith("file://")  # `tf.print` needs it.
-        is_windows = path.lstrip(".")[0] == "\\" or path[1] == ":" or ":\\" in path
+        is_windows = path[0] == "\\" or path[1] == ":" or ":\\" in path or "..\\" in path
         *folders, name = _SEPARATOR.split(path) if is_windows else path.split("/")
         # The last part may be a folder's name, or a person's.
         if not _HAS_EXTENSION(name) or folders[-1] in _HOMES or path.endswith("://" + name):

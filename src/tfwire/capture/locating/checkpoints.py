@@ -19,8 +19,11 @@ def prefix_named_by(path: str) -> str | None:
     if not os.path.exists(path):
         return path if os.path.isfile(path + ".index") else None
     folder, name = os.path.split(path)
-    if name == STATE:
-        return prefix_in(folder or ".")
+    return _named_by_state(folder or ".") if name == STATE else prefix_of_part(path)
+
+
+def prefix_of_part(path: str) -> str | None:
+    """The prefix of a file that is named as an index or a shard."""
     found = re.fullmatch(rf"(?s)(.+)(?:\.index|{DATA_SHARD})", path)
     return found[1] if found else None
 
@@ -29,23 +32,27 @@ def prefix_in(folder: str) -> str | None:
     """The checkpoint that a folder's state file names, or else its only one."""
     if os.path.isfile((own := os.path.join(folder, "variables", "variables")) + ".index"):
         return own
-    if os.path.isfile(state := os.path.join(folder, STATE)):
-        from ...text import decode
-        from ...tf.checkpoint import CheckpointState
-
-        with open(state, "rb") as file:
-            named = decode(file.read(_LARGEST_STATE + 1), CheckpointState, max_size=_LARGEST_STATE)
-        if (relative := resolve(folder, named.model_checkpoint_path)) is None:
-            raise DecodeError(
-                f"its checkpoint file names {quote(named.model_checkpoint_path)}, which is not in "
-                "the folder; name the checkpoint that you mean"
-            )
-        return os.path.join(folder, *relative.split("/"))
+    if os.path.isfile(os.path.join(folder, STATE)):
+        return _named_by_state(folder)
     names = sorted(name[:-6] for name in os.listdir(folder) if name.endswith(".index"))
     if names[1:]:
         example = quote(names[-1])
         raise DecodeError(f"this folder holds several checkpoints, such as {example}; name one")
     return os.path.join(folder, names[0]) if names else None
+
+
+def _named_by_state(folder: str) -> str:
+    from ...text import decode
+    from ...tf.checkpoint import CheckpointState
+
+    with open(os.path.join(folder, STATE), "rb") as file:
+        named = decode(file.read(_LARGEST_STATE + 1), CheckpointState, max_size=_LARGEST_STATE)
+    if (relative := resolve(folder, named.model_checkpoint_path)) is None:
+        raise DecodeError(
+            f"its checkpoint file names {quote(named.model_checkpoint_path)}, which is not in "
+            "the folder; name the checkpoint that you mean"
+        )
+    return os.path.join(folder, *relative.split("/"))
 
 
 def resolve(folder: str, named: str) -> str | None:
@@ -59,8 +66,7 @@ def resolve(folder: str, named: str) -> str | None:
     else:
         # Old versions wrote a path from their working directory, which ends with this folder.
         own = os.path.abspath(folder).split(os.sep)
-        most = min(len(parts) - 1, len(own) + 1)
-        starts = [0, *(n for n in range(1, most + 1) if parts[n - 1] == own[-1])]
+        starts = [0, *(n for n in range(1, min(len(parts), len(own))) if parts[:n] == own[-n:])]
     for start in starts:
         prefix = os.path.join(folder, *parts[start:])
         if os.path.isfile(prefix + ".index") and is_inside(os.path.dirname(prefix), folder):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ...errors import DecodeError, Notice, in_file, quote
 from ..containers.foreign import CHECKPOINT_PART
+from ..framing import tfrecord
 from . import checkpoints, models
 
 # What a folder can stand for. RECORDS is its event logs if it has any, and else its DATASET.
@@ -101,6 +102,13 @@ def is_source(given: Any) -> bool:
     """Whether this is one source, and not a list of them."""
     single = (str, os.PathLike, bytes, bytearray, memoryview, Location)
     return isinstance(given, single) or hasattr(given, "read") or hasattr(given, "tobytes")
+
+
+def is_sibling(path: str, first: str) -> bool:
+    """Whether `path` is a file whose name ends as that of `first` does, or is a shard's."""
+    ending = os.path.splitext(first)[1]
+    is_alike = (ending and path.endswith(ending)) or tfrecord.is_named(path)
+    return bool(is_alike) and os.path.isfile(path) and os.path.isfile(first)
 
 
 def _each_in(sources: Any) -> Iterable[Any]:

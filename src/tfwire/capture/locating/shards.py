@@ -70,11 +70,12 @@ def _holds_records(path: str) -> bool:
 
 def _missing(folder: str, files: list[str]) -> DecodeError | None:
     """The error for the first gap among names such as `train-00001-of-00004`."""
-    groups: dict[tuple[str, str], list[re.Match[str]]] = {}
+    groups: dict[tuple[str, str, str], list[re.Match[str]]] = {}
     for path in files:
         if found := re.fullmatch(r"(?s)(.*?-)(\d{1,18})-of-(\d{1,18})(?!\d)([^/\\]*)", path):
-            groups.setdefault((found[1], found[3]), []).append(found)
-    for (start, total), group in groups.items():
+            ending = re.sub(r"\.(?:gz|gzip|z|zz|zlib|snappy)$", "", found[4])
+            groups.setdefault((found[1], found[3], ending), []).append(found)
+    for (start, total, _), group in groups.items():
         numbers = {int(found[2]) for found in group}
         first = 1 if int(total) in numbers and 0 not in numbers else 0  # Some tools count from 1.
         gap = next(number for number in count_from(first) if number not in numbers)

@@ -73,7 +73,9 @@ class _Job:
         self._only, self._at, self._salvage, self._raw = selection
         registry = capture.current.judge.registry
         self._out = Transcriber(lambda text: stream.write(text.encode()), registry, style)
-        self._values = BytesWriter(stream, capture.framing, style)
+        self._values = BytesWriter(
+            stream, capture.framing, style, capture.current.has_given_framing
+        )
         self._said: set[str] = set()
         self._lacking: DecodeError | None = None  # Why a message lacked the path.
         self._has_printed = False
@@ -190,7 +192,7 @@ class _Job:
         if self._lacking and not self._has_printed:
             raise self._lacking
         self._values.finish()
-        if self._values.is_framed:
+        if self._values.is_framed and self._values.count:
             self._report(Notice(f"wrote the values with {self._values.framing} framing"))
         if self._out.was_shortened:
             text = "long values were shortened for the terminal; a pipe or a file gets them whole"

@@ -12,12 +12,13 @@ from .printing import Style
 class BytesWriter:
     """Writes one value bare, and several as frames, since bare ones would merge.
 
+    A stream that `is_live` gets frames from the start, because its second value may be long coming.
     JSON gets a string of base64 for each, and a terminal an escaped string.
     """
 
-    def __init__(self, stream: Writer, framing: str, style: Style) -> None:
+    def __init__(self, stream: Writer, framing: str, style: Style, is_live: bool) -> None:
         self.framing = "grpc" if framing == "none" or framing in ENDINGS else framing
-        self.count, self.is_framed = 0, False
+        self.count, self.is_framed = 0, is_live and not (style.as_json or style.is_terminal)
         self._stream, self._style = stream, style
         self._frames = FrameWriter(stream, self.framing, None)
         self.pending: list[bytes] = []
