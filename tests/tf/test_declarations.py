@@ -20,6 +20,7 @@ PYTHON_TYPES = {"string": str, "bytes": bytes, "bool": bool, "float": float, "do
 def test_every_declared_message_is_checked_here():
     declared = {cls for cls in map(DECLARED.find, DECLARED.names()) if is_built_in(cls)}
     googles = {"tfwire.tf.well_known", "tfwire.tf.descriptor"}  # The schemas' tests have these.
+    googles.add("tfwire.tf.google_rpc")  # The calls' tests have this.
     assert {cls.__module__ for cls in declared - set(ALL)} <= googles
 
 

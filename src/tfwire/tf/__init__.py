@@ -97,6 +97,8 @@ def declare(name: str) -> None:
     top = next((part for part in parts if part in _HOME), None)
     if not _IN_DESCRIPTOR.isdisjoint(parts) and parts[0] != "tensorflow" and not top:
         modules = ["descriptor"]
+    elif parts[:2] == ["google", "rpc"]:
+        modules = ["google_rpc"]
     elif parts[0] == "google" or "keras" in parts:
         modules = ["keras" if "keras" in parts else "well_known"]
     else:

@@ -107,7 +107,7 @@ class _Declared(Registry):
 
     def find(self, full_name: str) -> type[Message] | None:
         """tfwire's own class if there is one, else the latest declared."""
-        if full_name.startswith(("tensorflow.", "google.protobuf.", "third_party.tensorflow.")):
+        if full_name.startswith(("tensorflow.", "google.", "third_party.tensorflow.")):
             self._load(full_name)
         classes = self.classes.get(full_name)
         return next(filter(is_built_in, classes), classes[-1]) if classes else None
