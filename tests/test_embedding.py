@@ -65,7 +65,11 @@ def test_imports_point_only_downward_and_stay_in_the_standard_library():
                 )
                 # `typing_extensions` is for type checkers, and NumPy for callers who ask for it.
                 allowed = {"typing_extensions", "numpy" * (parts[0] == "tensor")}
-                allowed |= {"dpkt", "hpack", "hyperframe"} if "packets" in parts else set()
+                allowed |= (
+                    {"dpkt", "hpack", "hyperframe", "h11", "cryptography"}
+                    if "packets" in parts
+                    else set()
+                )
                 for name in names:
                     assert name.partition(".")[0] in {*sys.stdlib_module_names, *allowed}
             elif isinstance(node, ast.Name):

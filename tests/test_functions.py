@@ -33,7 +33,9 @@ def test_frames_and_calls():
         **{"number": 1, "path": "/tensorflow.MasterService/CreateSession", "status": 0},
         **{"status_message": "", "client": "127.0.0.1:40376", "server": "127.0.0.1:2222"},
         **{"messages": 2, "size": 52727, "requests": 1, "request_size": 52709},
-        **{"responses": 1, "response_size": 18, "damage": None},
+        **{"responses": 1, "response_size": 18, "damage": None, "json_messages": 0},
+        **{"protocol": "grpc", "duration": 0.131263, "details": [], "inferred_from": None},
+        **{"detected": False, "candidates": [], "endpoints": ["127.0.0.1:40376", "127.0.0.1:2222"]},
     }
 
 

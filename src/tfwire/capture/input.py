@@ -21,7 +21,7 @@ from ..errors import DecodeError, Notice
 from ..wire import encode_varint
 from .detection.causes import add_likely_cause, behind_header
 from .detection.fit import before_zeros
-from .detection.judge import SIDES, Types, UnknownTypeError, choose, name_of
+from .detection.judge import Types, UnknownTypeError, choose, name_of
 from .framing.table import is_connects
 from .locating.location import Location
 from .payload import Batch, Part, Payload, each_payload
@@ -31,7 +31,6 @@ from .source import Source
 
 _CHECKED = 32  # How many messages of a stream are checked against the type, however they start.
 _MOST_TRAILERS = 16
-_MOST_METHODS = 4096
 _LARGE = 1 << 18
 
 
@@ -57,7 +56,6 @@ class Input:
         self.remarks: list[Notice] = []  # A reader may add its own notices.
         self.trailers: list[bytes] = []  # The last few that have been passed.
         self._wanted, self._force, self._partial = wanted, force, partial
-        self._methods: dict[str, tuple[type[Message], type[Message]] | None] = {}
         self._passed = Counter[int]()  # Checked messages, by their first byte.
         self._doubt: Notice | None = None  # A message fits badly, and no other type better.
         found = recognize(source, wanted)
@@ -120,8 +118,9 @@ class Input:
 
     def notices(self) -> list[Notice]:
         """What a reader of the messages so far should also know."""
-        name = "Connect" if self.framing == "connect" else "gRPC-Web"
-        texts = [f"{name} trailer: {' '.join(t.decode('latin-1').split())}" for t in self.trailers]
+        name = "Connect trailer" if self.framing == "connect" else "gRPC-Web trailer"
+        name = "the call failed" if self.recognition.call else name
+        texts = [f"{name}: {' '.join(t.decode('latin-1').split())}" for t in self.trailers]
         texts += self.traffic.notes() if self.traffic else []
         return [*map(Notice, texts), *self.remarks, *filter(None, [self._doubt])]
 
@@ -132,7 +131,7 @@ class Input:
         for part in self.recognition.parts:
             if isinstance(part, Payload):
                 self.count = part.number
-                if part.trailer:
+                if part.trailer and not self.traffic:
                     self.trailers = [*self.trailers[1 - _MOST_TRAILERS :], part.data]
                 yield part
                 continue
@@ -150,29 +149,18 @@ class Input:
     def likely_type(self, payload: Payload) -> type[Message] | None:
         """The given type, or else the detected one if this payload fits it."""
         if payload.origin:
-            return self._type_in_call(payload)
+            return payload.typed_as
         types = self.recognition.types
         cls = payload.parsed_as or (choose(payload.data, types) if types else None)
         if self.judge.given or (cls and self.judge.is_plausible(payload.data, cls)):
             return cls
         return None
 
-    def _type_in_call(self, payload: Payload) -> type[Message] | None:
-        """The type that a call's method says, or for an unknown method the given type."""
-        assert payload.origin
+    def is_detected(self, payload: Payload) -> bool:
+        """Whether the type of a call's message is neither its path's nor the caller's."""
+        assert self.traffic and payload.origin
         path, side = payload.origin.call.path, payload.origin.side
-        if path and path not in self._methods:
-            # A gateway may put a prefix before the service.
-            own = "/" + "/".join(path.split("/")[-2:])
-            home = next(
-                (each for each in (self.judge.registry, DECLARED) if own in each.methods), None
-            )
-            if len(self._methods) > _MOST_METHODS:
-                self._methods.clear()
-            self._methods[path] = home.method_types(own) if home else None
-        if pair := self._methods.get(path or "") or self.judge.method:
-            return pair[SIDES.index(side)] if side else None
-        return self.judge.given[0] if self.judge.given else None
+        return not (self.judge.given or (side and self.traffic.methods.types_of(path)))
 
     def type_of(self, payload: Payload) -> type[Message]:
         """The type of one message. Raises DecodeError if it plainly has another.
@@ -180,7 +168,7 @@ class Input:
         A message of a method that is not known is an `Empty`, all of whose fields are unknown.
         """
         if payload.origin:
-            return self._type_in_call(payload) or empty_type()
+            return payload.typed_as or empty_type()
         if payload.parsed_as:
             return payload.parsed_as
         data, types = payload.data, self.types

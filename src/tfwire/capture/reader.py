@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from .._core import Message, Registry, kept
 from ..errors import DecodeError, Notice, in_file, quote
 from ..wire import MAX_SIZE
-from .containers.traffic import Traffic
-from .detection.judge import SIDES, Judge, Types
+from .calls.call import SIDES, Choice
+from .detection.judge import Judge, Types
 from .forms.table import FORMS, LINES
 from .framing import tfrecord
 from .framing.frame import Frame
@@ -38,9 +38,12 @@ class Capture:
     and `framing` are recognised unless given; the type may be a class, a name or a gRPC method's
     path. `lines` is "join" or "split", for pasted lines that read well both ways. With a `schema`,
     the type is one of its messages. With `force`, a type that does not fit is used anyway, and with
-    `partial` required fields may be missing. `side` is "request" or "response", for a method or a
-    packet capture, and `call` is the number or the path of the calls to keep. `skip` steps over a
-    header of that many bytes. With `weights`, a path may also name a checkpoint.
+    `partial` required fields may be missing. `skip` steps over a header of that many bytes.
+    With `weights`, a path may also name a checkpoint.
+
+    `side` is "request" or "response", for a method or for traffic. `call` is the number or the path
+    of the calls to keep, or a list of those, and `failed` keeps only those that failed. In a packet
+    capture, only the traffic of `port` is read, and `keylog` is the path of a TLS key log.
 
     `on_read` is called before each read that may block, with the messages and the bytes so far, and
     the input's size if that is known. Input that is no message raises DecodeError.
@@ -56,7 +59,10 @@ class Capture:
         lines: str | None = None,
         schema: Registry | None = None,
         side: str | None = None,
-        call: str | int | None = None,
+        call: str | int | Iterable[str | int] | None = None,
+        failed: bool = False,
+        port: int | None = None,
+        keylog: str | os.PathLike[str] | None = None,
         skip: int = 0,
         force: bool = False,
         partial: bool = False,
@@ -69,9 +75,11 @@ class Capture:
                 raise ValueError(f"expected one of {', '.join(names)}, got {quote(value)}")
         if skip < 0:
             raise ValueError("the bytes to skip cannot be fewer than none")
-        judge, traffic = Judge(message_type, schema, side), Traffic(call, side)
-        self._wanted = Wanted(judge, form, framing, lines, max_size, skip, traffic)
-        self._call, self._side, self._force, self._partial = call, side, force, partial
+        calls = [call] if isinstance(call, (str, int)) else call or ()
+        judge = Judge(message_type, schema, side)
+        choice = Choice(list(map(str, calls)), side, failed, port, keylog, framing)
+        self._wanted = Wanted(judge, form, framing, lines, max_size, skip, choice)
+        self._force, self._partial = force, partial
         self._on_read, self._types, self._name = on_read, judge.given, ""
         self.locations = locate_all([source], ANYTHING if weights else MESSAGES)
         self._notices = [each for location in self.locations for each in location.notices]
@@ -104,7 +112,6 @@ class Capture:
 
     def _recognised(self, source: Source, location: Location, path: str) -> Input:
         wanted = self._wanted._replace(
-            traffic=Traffic(self._call, self._side),
             file_name=path,
             is_records=location.is_records or tfrecord.is_named(path),
         )
@@ -116,9 +123,12 @@ class Capture:
         earlier: Types = () if wanted.judge.given else self._types
         found = Input(source, location, wanted, earlier, force=self._force, partial=self._partial)
         self._types = self._types or found.recognition.types
-        if not found.traffic and self._call is not None:
-            raise ValueError("a call needs a packet capture")
-        if not found.traffic and self._side and not wanted.judge.method:
+        choice = wanted.choice
+        if (choice.port is not None or choice.keylog) and not found.form.endswith("pcap"):
+            raise ValueError("a port or a key log needs a packet capture")
+        if (choice.calls or choice.failed) and not (found.traffic or "http" in found.form):
+            raise ValueError("choosing calls needs a packet capture or a HAR file")
+        if choice.side and not (found.traffic or wanted.judge.method):
             raise ValueError("a side needs a gRPC method's path as the type, or a packet capture")
         if wanted.skip and (found.traffic or found.form.endswith(("text", "json"))):
             raise ValueError("only bytes have a header to skip, and not calls, text or JSON")

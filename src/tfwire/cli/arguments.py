@@ -10,7 +10,7 @@ from importlib import import_module
 from types import ModuleType
 
 from .. import __version__
-from ..capture.detection.judge import SIDES
+from ..capture.calls.call import SIDES
 from ..capture.forms.table import FORMS, LINES
 from ..capture.framing.table import FRAMINGS
 from ..wire import MAX_SIZE
@@ -40,6 +40,12 @@ def _size(text: str) -> int:
     if not (digits.isascii() and digits.isdigit()):
         raise argparse.ArgumentTypeError("expected a number of bytes, such as 4096 or 64M")
     return int(digits) * unit
+
+
+def _port(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and int(text[:6]) < 1 << 16):
+        raise argparse.ArgumentTypeError("expected a port, from 0 to 65535")
+    return int(text)
 
 
 def add_flag(parser: argparse.ArgumentParser, option: str, text: str) -> None:
@@ -90,8 +96,13 @@ def add_form(parser: argparse.ArgumentParser, *, framing: bool = True) -> None:
     parser.add_argument("--lines", choices=LINES, type=str.lower, help=text)
     text = "which of a gRPC method's two types to read, or which direction of a capture"
     parser.add_argument("--side", choices=SIDES, type=str.lower, help=text)
-    text = "in a packet capture, only the call of this number, or those of this method"
-    parser.add_argument("--call", metavar="PATH|NUMBER", help=text)
+    text = "in traffic, only the call of this number, or those of this method; may be repeated"
+    parser.add_argument("--call", metavar="PATH|NUMBER", action="append", help=text)
+    add_flag(parser, "--failed", "in traffic, only the calls that failed")
+    text = "in a packet capture, only this port; what is not HTTP there is read as bare protobuf"
+    parser.add_argument("--port", metavar="N", type=_port, help=text)
+    text = "decrypt a packet capture with this TLS key log, as SSLKEYLOGFILE names"
+    parser.add_argument("--keylog", metavar="FILE", help=text)
     text = "step over a header of this many bytes"
     parser.add_argument("--skip", metavar="N", type=_size, default=0, help=text)
 

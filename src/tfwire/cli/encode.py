@@ -77,7 +77,20 @@ def _protected(capture: Capture, wanted: Output, args: Namespace) -> list[object
 def _raw_parts(args: Namespace) -> Iterator[Part]:
     from ..capture.transcripts.raw import raw_payloads
 
-    if any((args.type, args.schema, args.form, args.lines, args.skip, args.side, args.call)):
+    if any(
+        (
+            args.type,
+            args.schema,
+            args.form,
+            args.lines,
+            args.skip,
+            args.side,
+            args.call,
+            args.failed,
+            args.port,
+            args.keylog,
+        )
+    ):
         raise UsageError(
             "--raw reads plain text, so it takes no --type, --schema, --from or the like"
         )

@@ -16,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_file(parser)
     parser.add_argument("more", metavar="FILE", nargs="*", help="more shards of the same records")
     add_reading(parser)
+    add_flag(parser, "--headers", "show each call's headers and trailers, with credentials masked")
     add_flag(parser, "--json", "print JSON")
 
 
@@ -23,7 +24,7 @@ def run(args: Namespace) -> int:
     from ..info import format_summary, summarize
 
     with opened(args, [args.file, *args.more], is_quiet=True, weights=True) as capture:
-        facts = summarize(capture)
+        facts = summarize(capture, headers=args.headers)
     if args.json:
         write_json(facts)
     else:

@@ -15,6 +15,8 @@ from ..errors import DecodeError, EncodeError, UnknownNameError
 from .output import UsageError, note, report
 from .progress import Progress
 
+_OPTIONS = "form framing lines force side call failed port keylog skip partial max_size"
+
 
 def standard_input() -> Any:
     if sys.stdin is None:
@@ -78,19 +80,7 @@ def _capture(args: Namespace, files: Sequence[str], **options: Any) -> Capture:
         schema = schema_of(trees)
     elif args.include:
         raise UsageError("-I says where a schema's imports are, so it needs --schema")
-    for name in (
-        "form",
-        "framing",
-        "lines",
-        "force",
-        "side",
-        "call",
-        "skip",
-        "partial",
-        "max_size",
-    ):
-        if name in args:
-            options[name] = getattr(args, name)
+    options |= {name: getattr(args, name) for name in _OPTIONS.split() if name in args}
     try:
         return Capture(map(source_named, files), args.type, schema=schema, **options)
     except (DecodeError, EncodeError):
@@ -108,4 +98,4 @@ def _capture(args: Namespace, files: Sequence[str], **options: Any) -> Capture:
 def inputs_of(capture: Capture, args: Namespace) -> list[Any]:
     """Every file that a command reads: those of its capture, and those of its schema."""
     files = [each for location in capture.locations for each in location.inputs()]
-    return [*files, *args.schema_paths]
+    return [*files, *args.schema_paths, *filter(None, [args.keylog])]

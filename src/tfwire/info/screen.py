@@ -16,23 +16,12 @@ _MOST_FEATURES = 50
 
 def format_summary(facts: dict[str, Any]) -> str:
     """A summary as one screen of text. Long lists are cut short; the data has them whole."""
-    return "".join(f"{label:12} {printable(str(value))}\n" for label, value in _rows(facts))
+    rows = list(_rows(facts))
+    if facts.get("calls"):
+        from .calls import call_rows
 
-
-def _call_rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    yield "form", facts["form"]
-    yield "size", f"{facts['size']:,} bytes, with {count(facts['messages'], 'message')}"
-    for call in facts["calls"]:
-        parts = [call["path"] or "no path", f"{call['client'] or '?'} -> {call['server'] or '?'}"]
-        parts += [
-            f"{count(call[side + 's'], side)} ({call[side + '_size']:,} B)"
-            for side in ("request", "response")
-        ]
-        if unsided := call["messages"] - call["requests"] - call["responses"]:
-            parts.append(f"{unsided} of unknown side")
-        status = "no status" if call["status"] is None else f"status {call['status']}"
-        parts += [f"{status} {call['status_message'][:200]}".strip(), call["damage"]]
-        yield f"call {call['number']}", ", ".join(filter(None, parts))
+        rows += (row for call in facts["calls"] for row in call_rows(call))
+    return "".join(f"{label:12} {printable(str(value))}\n" for label, value in rows)
 
 
 def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -43,8 +32,9 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         yield from _variable_rows(facts, _MOST_FEATURES)
         yield from _path_rows(facts)
         return
-    if "calls" in facts:
-        yield from _call_rows(facts)
+    if "passed_over" in facts:
+        yield "form", facts["form"]
+        yield "size", f"{facts['size']:,} bytes, with {count(facts['messages'], 'message')}"
         return
     yield from ((key, facts[key] or "none") for key in ("type", "form", "framing"))
     is_whole = "features" in facts or isinstance(facts.get("tags"), dict)

@@ -7,8 +7,7 @@ from itertools import chain
 from typing import Any
 
 from .._core import Message, built_in, describe, message_type
-from ..capture import Capture, Payload
-from ..capture.containers.traffic import Traffic
+from ..capture import Capture, Payload, UnknownTypeError
 from ..capture.input import Input
 from ..capture.locating.location import Location
 from ..capture.locating.shards import is_log
@@ -20,14 +19,17 @@ _EVENT = "tensorflow.Event"
 _RECORDS = ("tensorflow.Example", "tensorflow.SequenceExample", _EVENT)
 
 
-def summarize(capture: Capture) -> dict[str, Any]:
-    """The facts about a capture, as plain data that `json.dumps` takes. Raises DecodeError."""
+def summarize(capture: Capture, *, headers: bool = False) -> dict[str, Any]:
+    """The facts about a capture, as plain data that `json.dumps` takes. Raises DecodeError.
+
+    With `headers`, each call has its headers and trailers, with credentials masked.
+    """
     for location in capture.locations:
         if not location.has_messages:
             if capture.is_sharded:
                 raise DecodeError(f"{location.name} is a checkpoint, which is summarised alone")
             return _of_checkpoint(location)
-    summaries = capture.each(lambda each: [(each.path or "-", _of_input(each))])
+    summaries = capture.each(lambda each: [(each.path or "-", _of_input(each, headers))])
     return combine(summaries) if capture.is_sharded else next(summaries)[1]
 
 
@@ -36,9 +38,21 @@ def _about(each: Input, name: str | None, messages: int) -> dict[str, Any]:
     return about | {"size": each.source.consumed, "messages": messages}
 
 
-def _of_input(each: Input) -> dict[str, Any]:
+def _of_input(each: Input, headers: bool) -> dict[str, Any]:
     if each.traffic:
-        return _of_calls(each, each.traffic)
+        each.traffic.keeps_headers = headers
+        return _of_calls(each)
+    if not (call := each.recognition.call):
+        return _of_messages(each)
+    try:
+        facts = _of_messages(each)
+    except UnknownTypeError:  # The call is still worth showing.
+        facts = _about(each, None, sum(1 for _ in each.payloads()))
+    call.headers = call.headers if headers else None
+    return facts | {"calls": [call.to_json(each.judge.registry)]}
+
+
+def _of_messages(each: Input) -> dict[str, Any]:
     if each.tf_config is not None:
         from ..cluster import from_tf_config
 
@@ -94,8 +108,10 @@ def _of_records(name: str, each: Input, payloads: _Messages) -> dict[str, Any]:
     return (records.of_events if name == _EVENT else records.of_sequences)(messages)
 
 
-def _of_calls(each: Input, traffic: Traffic) -> dict[str, Any]:
+def _of_calls(each: Input) -> dict[str, Any]:
     """The facts about calls. A lost packet is reported among them, and is not raised."""
+    traffic = each.traffic
+    assert traffic is not None
     traffic.calls, messages, damage = [], 0, None
     try:
         for _ in each.payloads():
@@ -104,7 +120,7 @@ def _of_calls(each: Input, traffic: Traffic) -> dict[str, Any]:
         if error.code != "lost":
             raise
         damage = str(error)
-    calls = [call.to_json() for call in traffic.calls if traffic.is_wanted(call)]
+    calls = [call.to_json(each.judge.registry) for call in traffic.calls if traffic.is_wanted(call)]
     rest = {"calls": calls, "passed_over": dict(traffic.passed_over), "damage": damage}
     return _about(each, None, messages) | rest
 

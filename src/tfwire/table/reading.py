@@ -110,7 +110,7 @@ class Rows(Iterator[Row]):
             parse: Any = has_events is not None and self._parser(has_events, run)
             batch: list[Row] = []
             size = 0
-            for data, number, damage, _, _, _ in payloads:
+            for data, number, damage, _, _, _, _ in payloads:
                 is_cut_log = bool(damage and has_events and damage.code == "cut")
                 if not damage:
                     try:

@@ -1,1 +1,1 @@
-"""What holds messages or other inputs: compression, HTTP and packets."""
+"""What holds other inputs: compression, and formats that are no message at all."""

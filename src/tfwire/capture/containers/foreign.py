@@ -96,3 +96,8 @@ def _is_http2(data: bytes) -> bool:
         at += 9 + size
         frames += 1
     return frames == 3 or (frames > 0 and at == len(data)) or (frames > 1 and at > len(data))
+
+
+def opens_packets(start: bytes) -> bool:
+    """Whether these are the first twelve bytes of a pcap or a pcapng file."""
+    return bool(re.match(PACKETS, start, re.S))

@@ -9,18 +9,17 @@ from typing import NamedTuple, TypeAlias
 from ..._core import DECLARED, Message, Registry, decode, describe
 from ...errors import DecodeError
 from ...tf.catalogue import DETECTED, REQUEST_NEEDS, Detected
+from ..calls.call import SIDES
 from ..source import as_bytes
 from .fit import Fit
 
 Types: TypeAlias = Sequence[type[Message]]
 
-SIDES = ("request", "response")
-
 _ENOUGH_FOR_ONE = 4
 _ENOUGH_IN_RECORDS = 8
 _ENOUGH = 15.0  # The net evidence on which a type may be named.
 PLENTY = 24  # With this much, it need only beat the other detected types.
-_MARGIN = 3  # How far ahead of every other type it must be.
+MARGIN = 3  # How far ahead of every other type it must be.
 _MOST_LISTED = 6
 MARKER_WITHIN = 1024
 
@@ -91,6 +90,12 @@ class Judge:
         names = dict.fromkeys([*unmarked, *self.registry.names()])
         return [cls for name in names if (cls := self.registry.find(name))]
 
+    def method_at(self, path: str) -> tuple[type[Message], type[Message]] | None:
+        """The request and the response of a call's method, if it is known."""
+        own = "/" + "/".join(path.split("/")[-2:])  # A gateway may put a prefix before the service.
+        homes = (each for each in (self.registry, DECLARED) if own in each.methods)
+        return next((home.method_types(own) for home in homes), None)
+
     def method_of(self, request: type[Message]) -> tuple[str, type[Message]] | None:
         """The path and the response of a method that takes `request`."""
         for path, (name, response) in self.registry.methods.items():
@@ -155,7 +160,10 @@ class Judge:
 
     def could_name(self, fit: Fit) -> bool:
         """Whether there is as much evidence as it takes to name a type that was not given."""
-        return fit.net >= self._enough and 2 * fit.net >= fit.evidence
+        return self.is_enough(fit.net) and 2 * fit.net >= fit.evidence
+
+    def is_enough(self, net: float) -> bool:
+        return net >= self._enough
 
     def is_plausible(self, data: bytes, cls: type[Message]) -> bool:
         fit = Fit(cls, [data])
@@ -167,14 +175,14 @@ class Judge:
         if 4 * fit.against <= fit.evidence:
             return True
         other = self._by_content([data]).fit
-        if other and other.net > fit.net + _MARGIN and other.against < fit.against:
+        if other and other.net > fit.net + MARGIN and other.against < fit.against:
             reason = f"this does not fit {name_of(cls)}, and it fits {name_of(other.cls)}"
             raise DecodeError(reason, code="misfit")
         return fit.evidence >= fit.against
 
 
 def _level_with(best: Fit, fits: list[Fit]) -> Types:
-    return [f.cls for f in fits if f.net > best.net - _MARGIN and f.against <= best.against]
+    return [f.cls for f in fits if f.net > best.net - MARGIN and f.against <= best.against]
 
 
 def _ranked(data: bytes, types: Types) -> list[Fit]:
@@ -192,7 +200,7 @@ def choose(data: bytes, types: Types) -> type[Message]:
         return types[0]
     best, other = _ranked(data, types)
     doubts = other.against + other.senseless - best.against - best.senseless
-    is_clear = doubts >= _MARGIN or (other.against and not best.against)
+    is_clear = doubts >= MARGIN or (other.against and not best.against)
     if is_clear or not len(data):
         return best.cls
     # A fit is only a sample, and knows nothing of UTF-8 or of required fields.

@@ -105,7 +105,7 @@ def _web_header(first: bytes, read: Read) -> tuple[int, int, int]:
         error.hint = "" if (first + length).strip() else "a newline was added after good bytes"
         raise error
     if len(length) < 4:
-        raise DecodeError(f"is cut off after {1 + len(length)} of its 5 header bytes")
+        raise DecodeError(f"is cut off after {1 + len(length)} of its 5 header bytes", code="cut")
     return flags, int.from_bytes(length, "big"), 5
 
 
@@ -122,7 +122,7 @@ def _grpc_header(first: bytes, read: Read) -> tuple[int, int, int]:
 def _four_bytes(order: Literal["big", "little"]) -> Prefix:
     def header(first: bytes, read: Read) -> tuple[int, int, int]:
         if len(length := first + read_up_to(read, 3)) < 4:
-            raise DecodeError(f"is cut off after {len(length)} of its 4 header bytes")
+            raise DecodeError(f"is cut off after {len(length)} of its 4 header bytes", code="cut")
         return 0, int.from_bytes(length, order), 4
 
     layout = Struct(">0sI" if order == "big" else "<0sI")  # Its flags are an empty string.

@@ -41,7 +41,7 @@ class FrameWriter:
     def write_trailer(self, data: bytes) -> None:
         if self._framing in ENDINGS:
             if is_connects(data) != (self._framing == "connect"):
-                from .trailers import translated
+                from ..calls.status import translated
 
                 data = translated(data)
             self._stream.write(grpc_frame(data, ENDINGS[self._framing][0]))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from io import BytesIO
+from itertools import chain
 
 from ...errors import DecodeError
 from ..containers import snappy
 from ..containers.compression import Inflating, compression_of, inflate, inflate_start, is_zlib
-from ..containers.traffic import opens_packets
+from ..containers.foreign import opens_packets
 from ..forms.table import Spelling
 from ..framing import tfrecord
 from ..framing.table import TABLE
@@ -19,7 +20,7 @@ from .outcome import Layer, Recognition, Wanted
 from .settling import settled
 
 _MOST_LAYERS = 4
-_HTTP = rb"HTTP/[\d.]+ \d\d\d[ \r\n]|(?:POST|PUT|PATCH) \S+ HTTP/[\d.]+\r?\n"
+_HTTP = rb"HTTP/[\d.]+ \d\d\d[ \r\n]|(?:GET|POST|PUT|PATCH) \S+ HTTP/[\d.]+\r?\n"
 _HAR = rb'(?:\xef\xbb\xbf)?\s*\{\s*"log"\s*:\s*\{'
 
 
@@ -33,7 +34,10 @@ def recognize(source: Source, wanted: Wanted) -> Recognition:
         if len(layers) == _MOST_LAYERS:
             raise DecodeError("the input is compressed or spelt too many times over")
         layers.append(found)
-        source, wanted = Source(found.inside), wanted._replace(form=found.inner_form)
+        source, framing = Source(found.inside), found.inner_framing or wanted.framing
+        wanted = wanted._replace(form=found.inner_form, framing=framing)
+    for each in filter(lambda each: each.call, layers):
+        found = found._replace(call=each.call, parts=chain(found.parts, each.ending))
     names = [*(each.form for each in layers), found.form]
     return found._replace(form="+".join(name for name in names if name != "binary") or "binary")
 
@@ -64,34 +68,48 @@ def _live(source: Source, wanted: Wanted) -> Recognition | None:
 def _packets(source: Source, wanted: Wanted) -> Recognition | None:
     if wanted.form or not opens_packets(source.peek(12)):
         return None
-    from ..containers.packets.reading import payloads
+    from importlib.util import find_spec
+
+    for name in ("dpkt", "hpack", "hyperframe", "h11", "cryptography"):
+        if not find_spec(name):
+            reason = f"this is a packet capture, and reading one needs {name}"
+            raise DecodeError(f"{reason}; run `pip install 'tfwire[pcap]'`")
+    from ..calls.packets.reading import read_packets
+    from ..calls.traffic import Traffic
 
     source.expect_live()
-    parts = payloads(source, wanted.traffic, wanted.max_size)
-    return Recognition("pcap", "grpc", parts, wanted.judge.given, traffic=wanted.traffic)
+    traffic = Traffic(wanted.choice, wanted.judge, wanted.max_size)
+    traffic.is_live = source.size() is None and type(source.stream) is not Inflating
+    parts = traffic.payloads(read_packets(source, traffic))
+    return Recognition("pcap", "grpc", parts, wanted.judge.given, traffic=traffic)
 
 
 def _http(source: Source, wanted: Wanted) -> Layer | None:
     if wanted.form or not re.match(_HTTP, source.peek(HEAD)):
         return None
-    from ..containers.http import body_of
+    from ..calls.curl import read_saved
+    from ..calls.traffic import Traffic
 
-    body, is_binary, cut = body_of(source.whole(wanted.max_size)[:])
-    return Layer("http", BytesIO(body), lambda: cut, "binary" if is_binary else None)
+    traffic = Traffic(wanted.choice._replace(side=None), wanted.judge, wanted.max_size)
+    saved = read_saved(source.whole(wanted.max_size)[:], traffic)
+    inside, known = BytesIO(saved.body), (saved.form, saved.framing)
+    return Layer("http", inside, lambda: saved.damage, *known, saved.call, saved.ending)
 
 
 def _har(source: Source, wanted: Wanted) -> Recognition | None:
     head = source.peek(HEAD)
     if wanted.form or not (re.match(_HAR, head) and re.search(rb'"(entries|creator|pages)"', head)):
         return None
-    from ..containers import har
+    from ..calls import har
+    from ..calls.traffic import Traffic
 
     whole = source.peek_to(re.compile(b"(?!)"), wanted.max_size)
     if (entries := har.entries_of(whole)) is None:
         return None
     source.skip(len(whole))
-    parts = har.payloads(entries, wanted.traffic, wanted.max_size)
-    return Recognition("har", "none", parts, wanted.judge.given, traffic=wanted.traffic)
+    traffic = Traffic(wanted.choice, wanted.judge, wanted.max_size)
+    parts = traffic.payloads(har.read_entries(entries, traffic))
+    return Recognition("har", "none", parts, wanted.judge.given, traffic=traffic)
 
 
 def _new_stream(source: Source, wanted: Wanted) -> Recognition | Layer | None:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...errors import DecodeError
-from ..containers.traffic import Traffic
+from ..calls.call import Call, Choice
 from ..detection.judge import Judge, Types
 from ..payload import Part, Payload
 from ..source import Reader
+
+if TYPE_CHECKING:
+    from ..calls.traffic import Traffic
 
 
 class Wanted(NamedTuple):
@@ -21,7 +24,7 @@ class Wanted(NamedTuple):
     lines: str | None
     max_size: int
     skip: int
-    traffic: Traffic  # It is filled in if the input turns out to be calls.
+    choice: Choice  # It counts if the input turns out to be calls.
     file_name: str = ""
     is_records: bool = False  # Whether a TFRecord file is expected, as by the file's name.
     damage: Callable[[], DecodeError | None] = lambda: None  # To any layer around this one.
@@ -41,6 +44,7 @@ class Recognition(NamedTuple):
     untyped: DecodeError | None = None
     tf_config: bytes | None = None  # All of the input, if it is a TF_CONFIG and so no message.
     traffic: Traffic | None = None  # Set if the input is calls, which say their own types.
+    call: Call | None = None  # Set if the input is one saved HTTP message, and that is a call's.
     is_also_binary: bool = False  # Whether a paste that reads badly is well-formed as it stands.
 
 
@@ -51,3 +55,6 @@ class Layer(NamedTuple):
     inside: Reader
     damage: Callable[[], DecodeError | None]
     inner_form: str | None = None  # If it says.
+    inner_framing: str | None = None
+    call: Call | None = None
+    ending: Sequence[Payload] = ()  # What follows the messages inside it.

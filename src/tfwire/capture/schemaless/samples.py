@@ -20,6 +20,13 @@ def samples_in(capture: Capture) -> Iterator[bytes]:
 
 
 def _samples(each: Input) -> Iterator[bytes]:
+    first = None
     for payload in each.payloads():
+        if origin := payload.origin:
+            call = origin.call
+            method = call.path or call.method_key or (call.number if call.protocol == "grpc" else 0)
+            if (first := first or (method, origin.side)) != (method, origin.side):
+                reason = "its messages are of several methods or sides, so they are not one type"
+                raise DecodeError(reason, code="mixed")
         each.decode(empty_type(), payload)
         yield payload.data[:]

@@ -9,7 +9,6 @@ from itertools import chain, islice
 from json import detect_encoding
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..._core import Message
 from ...errors import DecodeError
 from ..detection.judge import Judge, Types, UnknownTypeError, name_of
 from ..forms.table import Spelling
@@ -101,7 +100,7 @@ def read_structured(
                 else None
             )
         parsed = (
-            transcript.read_entry(first, types, judge.registry, 1)
+            transcript.read_entry(first, _own_types(first, 1, judge) or types, judge.registry, 1)
             if types
             else transcript.detect_entry(first, judge, head)
         )
@@ -137,11 +136,14 @@ def _parts(
     types: Types,
     judge: Judge,
 ) -> Iterator[Part]:
-    """Unless the caller gave the type, an entry that names its own is read as that."""
-    from .parsing import read_entry
+    """An entry that names its type is read as that. Only in a call does that beat a given type."""
+    from .parsing import detect_entry, read_entry
 
     number = 0
-    by_label = {"": types, known[0].label if known else "": types}
+    # By label, or for a call's message that has none, by its method and side.
+    by_name = {"": types}
+    if known and known[1].parsed_as and (known[0].label or known[0].call):
+        by_name[known[0].label or known[0].call] = [known[1].parsed_as]
     for entry in entries:
         if isinstance(entry, Batch):
             yield entry._replace(number=number + 1)
@@ -152,13 +154,23 @@ def _parts(
             yield known[1]._replace(number=number)
             known = None
             continue
-        if not judge.given and entry.label not in by_label:
-            by_label[entry.label] = [_labelled(entry.label, number, judge)]
-        yield read_entry(entry, by_label.get(entry.label, types), judge.registry, number)
+        if (name := entry.label or entry.call) not in by_name:
+            if entry.label or judge.given:
+                by_name[name] = _own_types(entry, number, judge) or types
+            else:
+                by_name[name] = [detect_entry(entry, judge, b"").parsed_as or types[0]]
+        yield read_entry(entry, by_name[name], judge.registry, number)
 
 
-def _labelled(label: str, number: int, judge: Judge) -> type[Message]:
+def _own_types(entry: Entry, number: int, judge: Judge) -> Types:
+    """The type that an entry names, if that counts."""
+    if not entry.label:
+        return ()
+    if judge.given and not entry.call:
+        return [cls for cls in judge.given if name_of(cls) == entry.label]
     try:
-        return judge.registry.message_type(label)
+        return [judge.registry.message_type(entry.label)]
     except ValueError as error:
+        if judge.given:
+            return ()
         raise DecodeError(f"message {number} names its type, and {error}", code="type") from None

@@ -18,14 +18,19 @@ from ...errors import DecodeError, EncodeError
 from ...json.keys import TYPE_KEY
 from ...text.literals import hide_escaped_quotes, unescape
 from ...wire import MAX_DEPTH
+from ..calls.call import SIDES
 from ..detection.fit import Fit
 from ..detection.judge import PLENTY, Judge, Types, either_side, name_of, tie, too_little
 from ..payload import Batch, Payload
 from ..source import HEAD
-from .marks import CALL_KEYS, FAILED, TRAILER_KEY
+from .marks import CALL_KEYS, FAILED, STATUS_KEY, TRAILER_KEY, VALUE_KEY
 
 _LABEL = re.compile(r"^[ \t]*#[ \t]*proto-message:[ \t]*([\w.]+)", re.M).search
-MARK = re.compile(r'# ---- (?:message (\d+)|trailer "(.*)") ----[ \t]*$', re.M)
+MARK = re.compile(
+    r'# ---- (?:message (\d+)|trailer "(.*)"|status (\w+)[ \w]*: "(.*)") ----[ \t]*$', re.M
+)
+_IN_CALL = re.compile(r"^[ \t]*# call \d+ \(.*\), (?:request|response|side unknown)\b", re.M).search
+_EMPTY = "google.protobuf.Empty"
 _SEPARATOR = re.compile(r"# ---- message \d+ ----[ \t]*$", re.M)
 _FIRST_NAME = re.compile(r"^[ \t]*([^\s#][\w]*)", re.M).search
 # TensorFlow's DebugString starts with a link, there to make parsers refuse it.
@@ -39,6 +44,7 @@ class Entry(NamedTuple):
     first_name: str = ""  # Of its first field. Empty if it has none.
     label: str = ""  # The type that it says it is.
     trailer: bytes = b""
+    call: str = ""  # For a call's message, its method and its side, as far as they are known.
 
 
 class FastPath:
@@ -65,6 +71,20 @@ class FastPath:
         return bool(self.cls) and len(source) <= HEAD and not any(m in source for m in marks)
 
 
+def trailer_at(mark: re.Match[str]) -> bytes:
+    """The trailer that a MARK of a trailer or of a status stands for."""
+    if mark[3] is None:
+        return unescape(hide_escaped_quotes(mark[2]))
+    message = unescape(hide_escaped_quotes(mark[4])).decode("utf-8", "replace")
+    return _status_trailer(int(mark[3][:9]) if mark[3].isdecimal() else None, message)
+
+
+def _status_trailer(status: int | None, message: str) -> bytes:
+    from ..calls.status import as_trailer
+
+    return as_trailer(status, message)
+
+
 def without_debug_marker(source: str) -> str:
     """`source` with the marker, and any words of a log before it, blanked to keep columns."""
     found = _DEBUG_MARKER(source) if "/debug" in source else None
@@ -88,7 +108,7 @@ def text_entries(pieces: Iterable[bytes], max_size: int, fast: FastPath) -> Iter
     for index, piece in enumerate(pieces):
         source = whole(as_text(piece, max_size))
         del piece
-        if index and fast.takes(source, "proto-message", "---- trailer", "/debug"):
+        if index and fast.takes(source, "proto-message", "---- trailer", "# call ", "/debug"):
             before, *parts = _SEPARATOR.split(source)
             if not before and (batch := fast.parse(parse, parts)):
                 lines += source.count("\n")
@@ -97,17 +117,27 @@ def text_entries(pieces: Iterable[bytes], max_size: int, fast: FastPath) -> Iter
         start, is_opened = 0, index == 0
         for mark in [*MARK.finditer(source), None]:
             part = without_debug_marker(source[start : mark.start() if mark else None])
-            name, label = _FIRST_NAME(part), _LABEL(part, 0, 1024)
+            name = _FIRST_NAME(part)
+            head = max(1024, name.start() if name else len(part))
+            label, call = _LABEL(part, 0, head), _IN_CALL(part, 0, head)
             # Before a first separator that says "message 2" there is a message, even if blank.
             is_due = is_opened and not (start == 0 and mark and mark[1] in (None, "1"))
             if name or label or (is_due and (mark or start or not part.isspace())):
-                read = partial(_parse_text, parse, part, lines)
-                yield Entry(read, name[1] if name else "", label[1] if label else "")
+                if call and not label:  # A message of an unknown method is printed raw.
+                    yield Entry(partial(_parse_raw, part, lines), "", _EMPTY, call="raw")
+                else:
+                    read = partial(_parse_text, parse, part, lines)
+                    yield Entry(
+                        read,
+                        name[1] if name else "",
+                        label[1] if label else "",
+                        call="text" if call else "",
+                    )
             lines += part.count("\n")
             if mark:
                 start, is_opened = mark.end(), bool(mark[1])
                 if not is_opened:
-                    yield Entry(None, trailer=unescape(hide_escaped_quotes(mark[2])))
+                    yield Entry(None, trailer=trailer_at(mark))
 
 
 def _parse_text(
@@ -115,6 +145,16 @@ def _parse_text(
 ) -> bytes:
     try:
         return encode_part(parse(part, describe(cls), registry, MAX_DEPTH, partial=True))
+    except DecodeError as error:
+        error.line = (error.line or 1) + lines_before
+        raise
+
+
+def _parse_raw(part: str, lines_before: int, cls: type[Message], registry: Registry) -> bytes:
+    from ..schemaless.raw_parser import parse_raw
+
+    try:
+        return parse_raw(part)
     except DecodeError as error:
         error.line = (error.line or 1) + lines_before
         raise
@@ -128,7 +168,7 @@ def json_entries(
     "@trailer" and "@type" are marks, unless a type that is possible has a field with that key.
     """
     from ...json.parser import parse
-    from ...json.syntax import OBJECTS, document, documents
+    from ...json.syntax import document, documents
 
     lines = number = 0
 
@@ -150,31 +190,54 @@ def json_entries(
         try:
             for _, pairs in documents(source):
                 number += 1
-                if type(pairs) in OBJECTS and next(iter(pairs), "-")[0] == CALL_KEYS[0]:
-                    keys = tuple(key for key, _ in tuple(pairs)[: len(CALL_KEYS)])
-                    pairs = tuple(pairs)[len(CALL_KEYS) :] if keys == CALL_KEYS else pairs
-                value: Any
-                key, value = next(iter(pairs), ("", None)) if type(pairs) in OBJECTS else ("", None)
-                is_mark = type(value) is str and key in (TRAILER_KEY, TYPE_KEY)
-                if is_mark and is_field(key):
-                    is_mark = key == TYPE_KEY and [each for each, _ in pairs].count(key) > 1
-                if is_mark and key == TRAILER_KEY and len(tuple(pairs)) == 1:
-                    yield Entry(None, trailer=value.encode("latin-1", "replace"))
-                    continue
-                label = value.rpartition("/")[2] if is_mark and key == TYPE_KEY else ""
-                yield Entry(partial(_parse_json, parse, pairs, label, number, lines), key, label)
+                yield _json_entry(
+                    pairs, partial(_parse_json, parse, number, lines), judge, is_field
+                )
         except DecodeError as error:
             error.line = error.line and error.line + lines
             raise
         lines += source.count("\n")
 
 
+def _json_entry(pairs: Any, read: Any, judge: Judge, is_field: Callable[[str], bool]) -> Entry:
+    from ...json.syntax import OBJECTS
+
+    if type(pairs) not in OBJECTS:
+        return Entry(partial(read, pairs, ""))
+    call, method = "", None
+    if next(iter(pairs), "-")[0] == CALL_KEYS[0] and tuple(dict(tuple(pairs)[:4])) == CALL_KEYS:
+        (_, path), (_, side) = tuple(pairs)[1:3]
+        call, pairs = f"{path} {side}", tuple(pairs)[4:]
+        if side in SIDES and (pair := judge.method_at(str(path))):
+            method = name_of(pair[SIDES.index(side)])
+    value: Any
+    key, value = next(iter(pairs), ("", None))
+    if call and key == STATUS_KEY:
+        status = (
+            int(value) if type(value) is bytes and value.isdigit() and len(value) < 10 else None
+        )
+        return Entry(None, trailer=_status_trailer(status, str(dict(pairs).get("@message", ""))))
+    if method:
+        return Entry(
+            partial(read, value if key == VALUE_KEY else pairs, ""), key, method, call=call
+        )
+    is_mark = type(value) is str and key in (TRAILER_KEY, TYPE_KEY)
+    if is_mark and is_field(key):
+        is_mark = key == TYPE_KEY and [each for each, _ in pairs].count(key) > 1
+    if is_mark and key == TRAILER_KEY and len(tuple(pairs)) == 1:
+        return Entry(None, trailer=value.encode("latin-1", "replace"))
+    label = value.rpartition("/")[2] if is_mark and key == TYPE_KEY else ""
+    return Entry(
+        partial(read, value if call and key == VALUE_KEY else pairs, label), key, label, call=call
+    )
+
+
 def _parse_json(
     parse: Any,
-    pairs: Any,
-    label: str,
     number: int,
     lines_before: int,
+    pairs: Any,
+    label: str,
     cls: type[Message],
     registry: Registry,
 ) -> bytes:

@@ -6,21 +6,23 @@ import re
 from collections.abc import Callable
 from itertools import chain, repeat
 from json import JSONEncoder, dumps
+from json.encoder import encode_basestring_ascii as _quoted
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..._core import Message, Registry, describe, set_fields
-from ...errors import printable
-from ...text import separator
-from ...text.literals import quote_bytes
+from ...errors import printable, some_of
+from ...text import encode, separator
+from ...text.literals import quote_bytes, quote_string
 from ...text.printer import Printer
 from ..detection.judge import Types, name_of
 from ..framing.table import SUCCESS
-from .marks import CALL_KEYS, FAILED, TRAILER_KEY
+from .marks import CALL_KEYS, FAILED, STATUS_KEY, TRAILER_KEY, VALUE_KEY
 
 if TYPE_CHECKING:
-    from ..payload import Origin
+    from ..calls.call import Origin
     from ..schemaless.raw import RawField
 
+_FIRST = "# ---- message 1 ----\n"
 _EMPTY = "# an empty message\n"
 _SUCCESS = re.compile(rb"^grpc-status:\s*0\s*$|\A\{\}\Z", re.I | re.M).search
 
@@ -70,13 +72,15 @@ class Transcriber:
 
         self._release()
         parts, keys, comment = list[str](), _keys_of(origin), _comment(origin)
-        encode = JSONEncoder(indent=self._indent, check_circular=False).encode
+        if origin and origin.call.path is None and origin.call.candidates:
+            keys["@candidates"] = origin.call.candidates
+        to_json = JSONEncoder(indent=self._indent, check_circular=False).encode
         for fields in messages:
             self._messages += 1
             if self._as_json:
-                parts += encode(keys | {"fields": raw_tree(fields)}), "\n"
+                parts += to_json(keys | {"fields": raw_tree(fields)}), "\n"
             else:
-                parts += separator(self._messages), comment or ("" if fields else _EMPTY)
+                parts += self._separator(), comment or ("" if fields else _EMPTY)
                 parts += raw_lines(fields)
         self._write("".join(parts))
 
@@ -85,23 +89,57 @@ class Transcriber:
             self._printer.type_url = type_url
         self._printer.run(m, is_valid=True)
 
-    def _in_call(self, m: Message, origin: Origin) -> None:
+    def _separator(self) -> str:
+        """The first message needs one too if a trailer came before it."""
+        return separator(self._messages) or (_FIRST if self._trailers else "")
+
+    def _in_call(self, m: Message, origin: Origin, is_labelled: bool) -> None:
         self._messages += 1
+        name = m.__descriptor__.full_name
         if not self._as_json:
-            label = f"# proto-message: {name_of(type(m))}\n"
-            self._write(separator(self._messages) + _comment(origin) + label)
+            self._write(f"{self._separator()}{_comment(origin)}# proto-message: {name}\n")
             self._print(m)
             return
         pieces: list[str] = []
         self._printer.write = pieces.append
-        self._print(m)
+        self._print(m, f"type.googleapis.com/{name}" if is_labelled else "")
         self._printer.write = self._write
-        separators = ",", ": " if self._indent else ":"
-        keys = dumps(_keys_of(origin), indent=self._indent, separators=separators)
-        keys, body = keys[:-1].rstrip(), "".join(pieces)
+        body = "".join(pieces)
         if not body.startswith("{"):  # A well-known type with a form of its own.
-            body = f'{{"@value":{body}}}'
-        self._write(keys + "," * (body != "{}") + body[1:] + "\n")
+            body = f'{{"{VALUE_KEY}":{body}}}'
+        self._write(f"{self._opening(origin)}{'' if body == '{}' else ','}{body[1:]}\n")
+
+    def _opening(self, origin: Origin) -> str:
+        """A JSON object of the call's keys, left open."""
+        if self._indent:
+            return dumps(_keys_of(origin), indent=self._indent)[:-1].rstrip()
+        call, side, moment = origin.call, origin.side, origin.moment
+        path, side, time = (_quoted(each) if each else "null" for each in (call.path, side, moment))
+        return f'{{"@call":{call.number},"@path":{path},"@side":{side},"@time":{time}'
+
+    def failure(self, origin: Origin) -> None:
+        """The end of a call that failed."""
+        from ..calls.status import details_as_json, status_name
+
+        call, registry = origin.call, self._printer.registry
+        self._trailers += 1
+        if self._as_json:
+            document = _keys_of(origin) | {STATUS_KEY: call.status, "@message": call.status_message}
+            document["@details"] = details_as_json(call.details, registry)
+            document |= {"@inferred_from": call.inferred_from} if call.inferred_from else {}
+            separators = ",", ": " if self._indent else ":"
+            self._write(dumps(document, indent=self._indent, separators=separators) + "\n")
+            return
+        about = ", ".join(filter(None, (f"{call} failed", origin.moment)))
+        about += f"; its status is inferred from {call.inferred_from}" if call.inferred_from else ""
+        status = "unknown" if call.status is None else f"{call.status} {status_name(call.status)}"
+        lines = [
+            printable(about),
+            f"---- status {status}: {quote_string(call.status_message)} ----",
+        ]
+        for each in call.details:
+            lines += encode(each, schema=registry).split("\n")[:-1]
+        self._write("".join(f"# {line}\n" for line in lines))
 
     def messages(self, messages: list[Message]) -> bool:
         """The fast path, for later messages of one type. Returns whether it printed them."""
@@ -117,10 +155,19 @@ class Transcriber:
         self._messages = self._messages if is_printed else first - 1
         return bool(is_printed)
 
-    def message(self, m: Message, is_part: bool = False, origin: Origin | None = None) -> None:
-        """Print `m`. If it `is_part` of a larger message, text names its type in a comment."""
+    def message(
+        self,
+        m: Message,
+        is_part: bool = False,
+        origin: Origin | None = None,
+        is_detected: bool = False,
+    ) -> None:
+        """Print `m`. If it `is_part` of a larger message, text names its type in a comment.
+
+        In a call, JSON names a type that `is_detected`, since no path shows it.
+        """
         if origin:
-            self._in_call(m, origin)
+            self._in_call(m, origin, is_detected and not self._style.drop_unknown)
             return
         cls, keeps_unknown = type(m), not self._style.drop_unknown
         if cls in self.types:
@@ -139,7 +186,7 @@ class Transcriber:
         label = f"# proto-message: {name_of(cls)}\n" if is_unclear or is_blank or is_part else ""
         if is_blank and not is_part and self.types[1:]:  # Nothing shows which side it is.
             label = _EMPTY
-        self._write(separator(self._messages) + label)
+        self._write(self._separator() + label)
         self._print(m)
 
     def trailer(self, data: bytes) -> None:
@@ -179,7 +226,10 @@ def _keys_of(origin: Origin | None) -> dict[str, Any]:
 
 
 def _comment(origin: Origin | None) -> str:
-    return f"# {printable(str(origin))}\n" if origin else ""
+    if not origin:
+        return ""
+    methods = some_of(origin.call.candidates) if origin.call.path is None else ""
+    return f"# {printable(str(origin))}{methods and '; the methods that fit are '}{methods}\n"
 
 
 def _could_pass_for(m: Message, other: type[Message]) -> bool:

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 from ..._formats.reading import as_text
 from ...errors import DecodeError
-from ...text.literals import hide_escaped_quotes, unescape
 from ..payload import Payload
 from ..schemaless.raw_parser import parse_raw
-from .parsing import MARK, whole
+from .parsing import MARK, trailer_at, whole
 
 
 def raw_payloads(data: bytes, max_size: int) -> Iterator[Payload]:
@@ -25,9 +24,10 @@ def raw_payloads(data: bytes, max_size: int) -> Iterator[Payload]:
         except DecodeError as error:
             error.line = (error.line or 1) + text.count("\n", 0, start)
             raise
-        if message or (is_due and (start or part.strip())):
+        is_before_trailer = not start and mark and mark[1] in (None, "1")
+        if message or (is_due and (start or (part.strip() and not is_before_trailer))):
             yield Payload(message, 0)
         if mark:
             start, is_due = mark.end(), bool(mark[1])
             if not is_due:
-                yield Payload(unescape(hide_escaped_quotes(mark[2])), 0, trailer=True)
+                yield Payload(trailer_at(mark), 0, trailer=True)

@@ -117,8 +117,7 @@ class _Job:
 
     def _print(self, each: Input, payload: Payload) -> None:
         if payload.trailer:
-            if not self._values.count:
-                self._out.trailer(payload.data)
+            self._print_trailer(payload)
             return
         try:
             if not (self._raw or (payload.origin and each.likely_type(payload) is None)):
@@ -136,6 +135,17 @@ class _Job:
             if not payload.origin:
                 raise
             self._lack(DecodeError(str(error)))  # Only some methods' messages may have the path.
+
+    def _print_trailer(self, payload: Payload) -> None:
+        if payload.origin and self._at:  # The output may be bytes, which have no place for it.
+            call = payload.origin.call
+            self._report(
+                Notice(f"{call} failed with status {call.status} {call.status_message}".strip())
+            )
+        elif payload.origin:
+            self._out.failure(payload.origin)
+        elif not self._values.count:
+            self._out.trailer(payload.data)
 
     def _print_typed(self, each: Input, payload: Payload) -> None:
         cls = each.type_of(payload)
@@ -160,7 +170,8 @@ class _Job:
             if not is_lost and isinstance(value, bytes):
                 self._values.write(value)
             elif not is_lost:
-                self._out.message(value, bool(self._at), payload.origin)
+                is_detected = bool(payload.origin and each.is_detected(payload))
+                self._out.message(value, bool(self._at), payload.origin, is_detected)
             self._has_printed = True
         if damage:
             self._damage(damage)

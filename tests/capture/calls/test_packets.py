@@ -15,7 +15,7 @@ from tests.support import DATA, ROOT, delimited, run
 from tests.test_embedding import python
 from tfwire import DecodeError
 from tfwire.capture import Capture
-from tfwire.capture.containers.packets import tcp
+from tfwire.capture.calls.packets import tcp
 
 FOLDER = DATA / "packets"
 SCHEMA = "--schema", FOLDER / "depot.proto"
@@ -27,7 +27,7 @@ def truth(name="depot"):
 
 def decoded(name, *flags):
     done, rows = run("decode", FOLDER / name, *SCHEMA, "--json", *flags), []
-    for each in map(json.loads, done.out.splitlines()):
+    for each in (each for each in done.documents if "@status" not in each):
         message = {key: value for key, value in each.items() if key[0] != "@"}
         rows.append({"path": each["@path"], "side": each["@side"], "message": message})
     return done, rows
@@ -150,7 +150,7 @@ def test_other_traffic_is_named():
     web = Talk(2, opening=[b"GET / HTTP/1.1\r\n\r\n", b"HTTP/1.1 200 OK\r\n\r\n"]).close()
     assert "1 TLS connection; TLS is encrypted" in read(pcap(tls))[1]
     done = run("decode", stdin=pcap(tls + talk(1)[0] + web))
-    assert done.status == 0 and "passed over 1 TLS connection, 1 other connection" in done.err
+    assert done.status == 0 and "passed over 1 TLS connection, 1 other request" in done.err
 
 
 def test_a_port_that_is_used_again():
