@@ -24,6 +24,8 @@ TYPES += [tf.GraphDebugInfo.StackTrace, tf.NodeDef.ExperimentalDebugInfo, tf.Ser
 TYPES += [tf.MetaGraphDef, tf.Any, tf.FunctionDef, tf.StructuredValue, tf.ConfigProto]
 TRACERS = [trace.load(DATA / "tiny"), trace.load(DATA / "graphs/tiny_cse.pb", DATA / "tiny")]
 LIMIT = 1 << 20
+ORDERS = tfwire.schema.load(DATA / "faults/traffic/orders.binpb")
+KEYS = DATA / "packets/tls_sessions.keys"
 
 
 def _typed(data):
@@ -104,6 +106,23 @@ def framing(data):
             assert frames[-1].damage
 
 
+def traffic(data):
+    """The first byte picks the options."""
+    first = data[0] if data else 0
+    options = {"port": 8127} if first & 1 else {"failed": bool(first & 2)}
+    options |= {"schema": ORDERS if first & 4 else None, "keylog": KEYS, "max_size": LIMIT}
+    try:
+        with suppress(DecodeError):
+            if "pcap" not in Capture(data[1:], max_size=LIMIT).form:
+                options |= {"port": None, "keylog": None}
+            list(Capture(data[1:], **options).salvage())
+        with suppress(DecodeError):
+            summary = info.summarize(Capture(data[1:], **options), headers=True)
+            assert info.format_summary(summary).replace("\n", "").isprintable()
+    except ValueError as error:  # Damage has made it something other than traffic.
+        assert "needs a packet capture" in str(error)
+
+
 def tags(data):
     for tracer in TRACERS:
         for find in (tracer.trace, tracer.trace_error):
@@ -164,6 +183,10 @@ def real_messages():
 def seeds(target):
     if target == "framing":
         return [read(path)[:4096] for path, _ in samples(".grpc")]
+    if target == "traffic":
+        paths = [*sorted(DATA.glob("faults/traffic/*")), DATA / "packets/tls_sessions.pcap"]
+        paths = [each for each in paths if each.suffix not in (".proto", ".binpb")]
+        return [bytes([first]) + each.read_bytes() for each in paths for first in (0, 1, 6)]
     if target == "proto":
         blocks = [
             each
@@ -202,5 +225,5 @@ def seeds(target):
 
 TARGETS = {
     each.__name__: each
-    for each in (wire, checker, text, json, pasted, framing, tags, proto, descriptors)
+    for each in (wire, checker, text, json, pasted, framing, traffic, tags, proto, descriptors)
 }
