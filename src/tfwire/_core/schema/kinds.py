@@ -9,7 +9,7 @@ from __future__ import annotations
 import operator
 import struct
 from enum import Enum as AnyEnum
-from functools import cached_property
+from functools import cache, cached_property
 
 from ... import wire
 from ...errors import DecodeError, EncodeError, count, namesake, quote, suggest
@@ -35,7 +35,17 @@ def _sort_of(value: object) -> str:
     return getattr(getattr(value, "dtype", None), "kind", "i")
 
 
+# From these lengths on, a packed list is quicker in bulk.
+BULK_BYTES, BULK_VALUES = 160, 32
+_TABLE_LOW, _TABLE_HIGH = -8192, 16384
 _BLOCK = 4096  # Joining takes 80 bytes a part, so a long list is joined in blocks.
+
+
+@cache
+def _bulk() -> Any:
+    from . import packed
+
+    return packed
 
 
 class _ShortVarints(dict):  # type: ignore[type-arg]
@@ -46,7 +56,7 @@ class _ShortVarints(dict):  # type: ignore[type-arg]
 
     def __missing__(self, number: int) -> Any:
         result = self.function(number)
-        if -8192 <= number < 16384:
+        if _TABLE_LOW <= number < _TABLE_HIGH:
             self[number] = result
         return result
 
@@ -91,6 +101,9 @@ class Kind:
         """The values of a packed block, as a new list."""
         raise NotImplementedError
 
+    def _are_usual(self, values: Sequence[Any]) -> bool:
+        return list(map(type, values)).count(self.usual) == len(values)
+
     def _wrong_type(self, value: object, wanted: str) -> EncodeError:
         return EncodeError(f"expected {wanted}, got {quote(value)}")
 
@@ -98,10 +111,12 @@ class Kind:
 class Integer(Kind):
     """An integer written as a varint, unless a subclass says otherwise."""
 
+    is_zigzag = False
+
     def __init__(self, name: str, bits: int, *, signed: bool, wire_type: int = wire.VARINT) -> None:
         super().__init__(name, wire_type, 0)
         self.is_plain = type(self) is Integer
-        self.mask = (1 << bits) - 1
+        self.bits, self.mask = bits, (1 << bits) - 1
         self.low = -(1 << bits - 1) if signed else 0
         self.high = self.low + self.mask
 
@@ -125,28 +140,38 @@ class Integer(Kind):
         return (raw - self.low & self.mask) + self.low
 
     def encode_packed(self, values: Sequence[Any]) -> bytes | None:
-        if set(map(type, values)) != {self.usual}:
+        if not self._are_usual(values):
             return None
-        spell: Any = self.varints.__getitem__
-        if self.is_plain and not 0 <= values[-1] < 16384:  # Then few are likely to be in the table.
+        encode: Any = self.varints.__getitem__
+        if len(values) >= BULK_VALUES:
+            # The table is quicker still, if it holds the values. A sample shows whether it does.
+            sample = values[:: len(values) // 7]
+            if min(sample) < _TABLE_LOW or max(sample) >= _TABLE_HIGH:
+                return _bulk().encode(values, self)  # type: ignore[no-any-return]
+        elif self.is_plain and values and not 0 <= values[-1] < _TABLE_HIGH:
             if min(values) < self.low or max(values) > self.high:
                 return None
-            spell = encode_varint
+            encode = encode_varint
         try:
             if len(values) <= _BLOCK:
-                return b"".join(map(spell, values))
+                return b"".join(map(encode, values))
             blocks = (values[at : at + _BLOCK] for at in range(0, len(values), _BLOCK))
-            return b"".join(b"".join(map(spell, block)) for block in blocks)
+            return b"".join(b"".join(map(encode, block)) for block in blocks)
         except EncodeError:
             return None
 
     def decode_packed(self, block: bytes) -> list[Any]:
         if block.isascii():
             return list(block if self.is_plain else map(self.values.__getitem__, block))
+        if len(block) >= BULK_BYTES and (numbers := _bulk().decode(block, self)):
+            return self._from_numbers(numbers)
         values = wire.decode_varints(block)
         if self.is_plain and max(values) <= self.high:
             return values
         return list(map(self.values.__getitem__, values))
+
+    def _from_numbers(self, numbers: list[int]) -> list[Any]:
+        return numbers
 
     @cached_property
     def values(self) -> dict[int, Any]:
@@ -160,6 +185,8 @@ class Integer(Kind):
 
 
 class Zigzag(Integer):
+    is_zigzag = True
+
     def encode(self, value: Any) -> bytes:
         return encode_varint(wire.encode_zigzag(self.check(value)))
 
@@ -179,6 +206,9 @@ class Bool(Integer):
 
     def decode(self, raw: Any) -> Any:
         return raw & self.mask != 0
+
+    def _from_numbers(self, numbers: list[int]) -> list[Any]:
+        return list(map(bool, numbers))
 
 
 def _origin(enum: type) -> object:
@@ -225,6 +255,13 @@ class Enum(Integer):
         number = super().decode(raw)
         return self.members.get(number, number)
 
+    def _from_numbers(self, numbers: list[int]) -> list[Any]:
+        return list(map(self.members.get, numbers, numbers))
+
+    def _are_usual(self, values: Sequence[Any]) -> bool:
+        are_ints = set(map(type, values)) <= {self.usual, int}
+        return are_ints and not (self.is_closed and set(values) - self.members.keys())
+
 
 def enum_kind(enum: Any) -> Enum:
     """The kind of an IntEnum. One that was not declared with `@enumeration` is open."""
@@ -262,7 +299,7 @@ class _FixedWidth(Kind):
         return self.decode_packed(raw)[0]
 
     def encode_packed(self, values: Sequence[Any]) -> bytes | None:
-        if set(map(type, values)) != {self.usual}:
+        if not self._are_usual(values):
             return None
         try:
             return struct.pack(f"<{len(values)}{self.code}", *values)
