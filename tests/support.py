@@ -18,7 +18,7 @@ import tfwire
 from tfwire import cli, wire
 from tfwire._core.decoding import careful
 from tfwire._core.decoding.api import decode_part
-from tfwire._core.decoding.checker import is_good
+from tfwire._core.decoding.checker import Checker
 from tfwire._core.decoding.plan import CHECKED, PARTIAL, full_plan
 from tfwire.capture import write_frames
 
@@ -104,7 +104,7 @@ def at_once(data, cls, depth=100):
 
 def on_demand(data, cls, depth=100):
     """As the inside of a graph is read, however small this input is."""
-    is_checked = is_good(tfwire.describe(cls), data, 0, len(data), depth)
+    is_checked = Checker(data).passes(tfwire.describe(cls), 0, len(data), depth)
     return decode_part(data, cls, depth, CHECKED if is_checked else PARTIAL)
 
 

@@ -30,26 +30,17 @@ from ._core import (
     Message,
     Method,
     Registry,
-    clear_field,
     decode,
     decoder,
     describe,
-    encode,
     enumeration,
     field,
     later,
-    list_fields,
     mapping,
-    merge,
     message,
-    message_at,
     message_type,
     repeated,
     salvage,
-    set_field,
-    validate,
-    walk,
-    which_oneof,
 )
 from .errors import DecodeError, EncodeError, Notice
 
@@ -120,14 +111,30 @@ if TYPE_CHECKING:
     from . import trace as trace
     from . import well_known as well_known
     from . import wire as wire
+    from ._core import (
+        clear_field,
+        encode,
+        list_fields,
+        merge,
+        message_at,
+        set_field,
+        validate,
+        walk,
+        which_oneof,
+    )
 else:
     _ON_FIRST_USE = """capture checkpoint cluster example info json schema scrub table tensor text
         tf trace well_known"""
 
     def __getattr__(name):
+        if name in __all__:
+            return globals().setdefault(name, getattr(import_module("._core", __name__), name))
         if name in _ON_FIRST_USE.split():
             try:
                 return import_module(f".{name}", __name__)
             except ModuleNotFoundError as error:  # An embedded copy may leave it out.
                 raise AttributeError(str(error)) from error
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

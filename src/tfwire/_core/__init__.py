@@ -3,6 +3,8 @@
 This module is its one door: the layers above import from here, and from nothing inside.
 """
 
+from importlib import import_module
+
 from .base import Message, set_fields
 from .declaring import enumeration, field, install, later, mapping, message, repeated
 from .decoding.api import (
@@ -11,7 +13,6 @@ from .decoding.api import (
     decode_part,
     decode_to_print,
     decoder,
-    incomplete,
     kept,
     merge_bytes,
     plan_for,
@@ -27,10 +28,6 @@ from .decoding.unread import (
     packed_pieces,
     peek,
 )
-from .encoding.api import check_part, encode, encode_part
-from .encoding.hoard import Hoard
-from .encoding.writers import by_key, checked_unknown
-from .reflect import clear_field, merge, set_field, validate, which_oneof
 from .schema.descriptor import (
     UNKNOWN,
     Descriptor,
@@ -77,8 +74,36 @@ from .schema.registry import (
     the_one,
 )
 from .schema.required import has_required
-from .schema.shapes import Shapes
-from .walking import list_fields, message_at, value_at, walk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .decoding.required import incomplete
+    from .encoding.api import check_part, encode, encode_part
+    from .encoding.hoard import Hoard
+    from .encoding.writers import by_key, checked_unknown
+    from .reflect import clear_field, merge, set_field, validate, which_oneof
+    from .schema.shapes import Shapes
+    from .walking import list_fields, message_at, value_at, walk
+else:
+    # A first decode needs none of these, and start-up time is part of every job.
+    _ON_FIRST_USE = {
+        "decoding.required": "incomplete",
+        "encoding.api": "check_part encode encode_part",
+        "encoding.hoard": "Hoard",
+        "encoding.writers": "by_key checked_unknown",
+        "reflect": "clear_field merge set_field validate which_oneof",
+        "schema.shapes": "Shapes",
+        "walking": "list_fields message_at value_at walk",
+    }
+
+    def __getattr__(name):
+        for module, names in _ON_FIRST_USE.items():
+            if name in names.split():
+                return globals().setdefault(
+                    name, getattr(import_module(f".{module}", __name__), name)
+                )
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 __all__ = [
     "BOOL",

@@ -229,6 +229,18 @@ class Input:
         except DecodeError as error:
             raise self.explained(error, payload, cls) from None
 
+    def decode_to_print(self, cls: type[Message], payload: Payload) -> Message | None:
+        """A large payload as a message that is only good for printing, or else None.
+
+        `decode` builds most lists at once, and they then take many times their bytes.
+        """
+        if len(payload.data) < _LARGE or payload.damage:
+            return None
+        try:
+            return decode_to_print(payload.data, cls, self._partial)
+        except DecodeError as error:
+            raise self.explained(error, payload, cls) from None
+
     def decode_all(self, part: Part, only: Iterable[str] | None = None) -> list[Message] | None:
         """The fast path: a batch's messages, or None if they must be read one by one."""
         if not isinstance(part, Batch) or (cls := self.type_of_all(part)) is None:
@@ -281,7 +293,7 @@ class Input:
                 raise
             return payload.data[:]  # It is valid as the request and as the response.
         is_kept = self.is_guess or payload.parsed_as or payload.origin
-        if is_kept and lightly_decoded(cls, payload) is not None:
+        if is_kept and self.decode_to_print(cls, payload) is not None:
             return payload.data
         m = self.decode(cls, payload)
         return payload.data[:] if is_kept else encode(m, partial=True)
@@ -299,15 +311,6 @@ class Input:
         if error.offset is not None:
             add_likely_cause(error, payload.data, self.judge)
         return error
-
-
-def lightly_decoded(cls: type[Message], payload: Payload) -> Message | None:
-    """A large payload as a message that is only good for printing, if it surely decodes.
-
-    `decode` builds most lists at once, and they then take many times their bytes.
-    """
-    is_large = len(payload.data) >= _LARGE and not payload.damage
-    return decode_to_print(payload.data, cls) if is_large else None
 
 
 def empty_type() -> type[Message]:

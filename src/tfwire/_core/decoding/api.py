@@ -8,14 +8,12 @@ from ...errors import TOO_DEEP_FOR_STACK, DecodeError, quote
 from ...wire import MAX_DEPTH, MAX_SIZE, check_size
 from ..schema.descriptor import Descriptor, describe
 from ..schema.paths import narrow
-from ..schema.required import MISSING, first_missing, has_required
 from ..schema.text_only import LEVELS
-from . import careful
 from .buffers import sliceable
-from .checker import is_good
+from .checker import Checker
 from .jobs import ascii_reader
 from .loop import GIVE_UP, read
-from .plan import CHECKED, PARTIAL, STRICT, VIEWING, Plan, full_plan, selecting_plan
+from .plan import PARTIAL, STRICT, VIEWING, Plan, full_plan, selecting_plan
 from .waiting import HUGE_INPUT, WORTH_CHECKING
 
 TYPE_CHECKING = False
@@ -28,6 +26,7 @@ if TYPE_CHECKING:
 
     M = TypeVar("M", bound=Message)
 
+_GIVE_UP = (*GIVE_UP, RecursionError)
 _new = object.__new__
 
 
@@ -58,24 +57,24 @@ def decode(
     size = len(data)
     if size > max_size or max_depth < 0:
         check_limits(size, max_size, max_depth)
-    if only is not None:
-        plan = plan_for(message_type, only)
-    elif partial and plan.mode == STRICT:
-        plan = full_plan(plan.descriptor, PARTIAL)
-    elif read_ascii and data.isascii() and max_depth >= LEVELS and size < HUGE_INPUT:
+    if only is not None or (partial and plan.mode == STRICT):
+        plan = plan_for(message_type, only, partial)
+    elif read_ascii and size < HUGE_INPUT and data.isascii() and max_depth >= LEVELS:  # noqa: SIM102
         if (m := read_ascii(data, data.decode(), 0, size)) is not None:
             return m
-    elif size >= HUGE_INPUT and _would_decode(data, cls, max_depth):
-        plan = full_plan(plan.descriptor, CHECKED)
-    m = _new(cls)
-    try:
-        read(m.__dict__, plan, data, 0, size, max_depth, 0)
-    except (*GIVE_UP, RecursionError):
+    if size < HUGE_INPUT and only is None:
         m = _new(cls)
-        if error := _read_carefully(m, plan, data, max_depth):
-            raise error from None
-    if only is not None and plan.picks:
-        narrow(m, plan.picks)
+        try:
+            read(m.__dict__, plan, data, 0, size, max_depth, 0)
+            return m
+        except _GIVE_UP:
+            del m  # The next attempt needs the memory.
+        m, error = _validated(cls, plan, data, max_depth, Checker(data))
+    else:
+        m, error = _decoded(cls, plan, data, max_depth)
+    if error:
+        del m
+        raise error from None
     return m
 
 
@@ -100,68 +99,101 @@ def as_type(m: Any, message_type: type[M]) -> M:
     return typed
 
 
-def _read_carefully(
-    m: Message, plan: Plan, b: bytes, depth: int, *, salvaging: bool = False
-) -> DecodeError | None:
-    """Merge `b` into `m` as far as it can be read. Returns the error, if there is one."""
+def _decoded(
+    cls: Any, plan: Plan, b: bytes, depth: int, salvaging: bool = False
+) -> tuple[Any, DecodeError | None]:
+    """`(message, error)`, by whichever way suits the input."""
+    checker = Checker(b) if plan.only is None else None
+    m = error = None
+    if checker is not None and len(b) >= HUGE_INPUT:
+        checker.good_until(plan.descriptor, 0, len(b), depth)
+    # A huge input is left lazy, whole or damaged, unless the checker cannot follow it.
+    if checker is None or not checker.stops or checker.met_group:
+        m = _attempt(cls, plan, b, depth)
+    if m is None:
+        m, error = _validated(cls, plan, b, depth, checker, salvaging)
+    if plan.picks and (salvaging or not error):
+        narrow(m, plan.picks)
+    return m, error
+
+
+def _attempt(cls: Any, plan: Plan, b: bytes, depth: int) -> Any:
+    """The message that the fast loop reads, or None."""
+    try:
+        read((m := _new(cls)).__dict__, plan, b, 0, len(b), depth, 0)
+    except _GIVE_UP:
+        return None
+    return m
+
+
+def _validated(
+    cls: Any, plan: Plan, b: bytes, depth: int, checker: Checker | None, salvaging: bool = False
+) -> tuple[Any, DecodeError | None]:
+    """`(message, error)` from the validating decoder. Only `salvaging` makes good use of both."""
+    from . import careful
+    from .required import incomplete
+
     # Required fields are looked for at the end, because a message may come in parts.
-    is_strict = plan.mode == STRICT
+    m, is_strict = _new(cls), plan.mode == STRICT
     plan = full_plan(plan.descriptor, PARTIAL) if is_strict else plan
     try:
-        careful.read(m.__dict__, plan, b, 0, len(b), depth, salvaging=salvaging)
-        return incomplete(m) if is_strict else None
+        careful.read(m.__dict__, plan, b, 0, len(b), depth, salvaging=salvaging, checker=checker)
+        is_complete = checker is not None and checker.is_complete
+        return m, incomplete(m, skips_lazy=is_complete) if is_strict else None
     except DecodeError as error:
-        return error.with_traceback(None)
+        error.__context__ = None
+        return m, error.with_traceback(None)
     except RecursionError:
-        return DecodeError(f"is {TOO_DEEP_FOR_STACK}", offset=0)
-
-
-def incomplete(m: Message) -> DecodeError | None:
-    """The error for a required field that `m` lacks, if it lacks one."""
-    missing = first_missing(m)
-    return DecodeError(MISSING, missing, code="required") if missing else None
-
-
-def _would_decode(b: Any, cls: type[Message], depth: int) -> bool:
-    descriptor = describe(cls)
-    is_checkable = type(b) is bytes and not has_required(descriptor)
-    return is_checkable and is_good(descriptor, b, 0, len(b), depth)
+        return m, DecodeError(f"is {TOO_DEEP_FOR_STACK}", offset=0)
 
 
 def decode_part(b: bytes, cls: type[M], depth: int = MAX_DEPTH, mode: int = PARTIAL) -> M:
     """As `decode`, but required fields may be missing."""
     plan = full_plan(describe(cls), mode)
-    m: M = _new(plan.cls)
-    try:
-        read(m.__dict__, plan, b, 0, len(b), depth, 0)
-    except (*GIVE_UP, RecursionError):
-        m = _new(plan.cls)
-        if error := _read_carefully(m, plan, b, depth):
+    m: M = _attempt(plan.cls, plan, b, depth)
+    if m is None:
+        m, error = _validated(plan.cls, plan, b, depth, None)
+        if error:
             raise error from None
     return m
 
 
-def decode_to_print(b: Any, cls: type[M]) -> M | None:
-    """A message that copies little of `b`, or None if `b` may not decode.
+def decode_to_print(b: Any, cls: type[M], partial: bool = False) -> M | None:
+    """A message that copies little of `b`, or None if only `decode` can read it.
 
-    Its long lists wait, and its large `bytes` values are memoryviews.
+    Its long lists wait, and its large `bytes` values are memoryviews. Raises DecodeError.
     """
-    return decode_part(b, cls, mode=VIEWING) if _would_decode(b, cls, MAX_DEPTH) else None
+    if type(b) is not bytes:
+        return None
+    plan, checker = plan_for(cls, None, partial), Checker(b)
+    if checker.good_until(plan.descriptor, 0, len(b), MAX_DEPTH) == len(b):
+        m = decode_part(b, cls, mode=VIEWING)
+        if plan.mode != STRICT:
+            return m
+        from .required import incomplete
+
+        error = incomplete(m, skips_lazy=checker.is_complete)
+    elif checker.met_group:
+        return None
+    else:
+        m, error = _validated(plan.cls, plan, b, MAX_DEPTH, checker)
+    if error:
+        raise error
+    return m
 
 
 def merge_bytes(held: dict[str, Any], descriptor: Descriptor, b: bytes, depth: int) -> None:
     """Merge into a message's `__dict__`, whose lists are lists. On an error, it is unchanged."""
     plan = full_plan(descriptor, PARTIAL)
-    try:
-        read({}, plan, b, 0, len(b), depth, 0)
-    except (*GIVE_UP, RecursionError):
-        if error := _read_carefully(_new(plan.cls), plan, b, depth):
+    if _attempt(plan.cls, plan, b, depth) is None:
+        if error := _validated(plan.cls, plan, b, depth, Checker(b))[1]:
             raise error from None
-    else:
-        # The trial did not build long lists, so only on short input is `read` sure to finish.
-        if len(b) < WORTH_CHECKING:
-            read(held, plan, b, 0, len(b), depth, -1)
-            return
+    # The trial did not build long lists, so only on short input is `read` sure to finish.
+    elif len(b) < WORTH_CHECKING:
+        read(held, plan, b, 0, len(b), depth, -1)
+        return
+    from . import careful
+
     careful.read(held, plan, b, 0, len(b), depth)
 
 
@@ -178,31 +210,23 @@ def salvage(
 
     The error is the one that `decode` raises, or None if the bytes are whole.
     """
-    only = kept(only)
-    plan, m = plan_for(message_type, only), _new(_reader(message_type)[0])
+    plan, cls = plan_for(message_type, only, partial), _reader(message_type)[0]
     try:
         b = sliceable(data, max_size)
         check_limits(len(b), max_size, max_depth)
     except DecodeError as too_large:
-        return m, too_large
-    try:
-        whole = decode(
-            b, message_type, only=only, partial=partial, max_depth=max_depth, max_size=max_size
-        )
-        return whole, None
-    except DecodeError as error:
-        _read_carefully(m, plan, b, max_depth, salvaging=True)
-        if plan.picks:
-            narrow(m, plan.picks)
-        return m, error.with_traceback(None)
+        return _new(cls), too_large
+    return _decoded(cls, plan, b, max_depth, salvaging=True)
 
 
-def plan_for(message_type: type[Message], only: Iterable[str] | None) -> Plan:
+def plan_for(
+    message_type: type[Message], only: Iterable[str] | None, partial: bool = False
+) -> Plan:
     """The plan for a call's arguments. Raises TypeError or ValueError if they are wrong."""
     if not isinstance(message_type, type):
         raise TypeError(f"expected a message class, got {quote(message_type)}")
     if only is None:
-        return full_plan(describe(message_type), STRICT)
+        return full_plan(describe(message_type), PARTIAL if partial else STRICT)
     if isinstance(only, str):
         raise TypeError(f"only takes a list of paths, such as [{only!r}]")
     return selecting_plan(describe(message_type), tuple(only))

@@ -13,15 +13,18 @@ from ... import wire
 from ...errors import DecodeError, quote
 from ...wire import END_GROUP, LEN, START_GROUP, VARINT, decode_field, decode_tag, too_deep
 from . import loop
-from .checker import Memory, is_good
+from .checker import Checker, end_of_varints
 from .loop import GIVE_UP, container, keep_unknown
 from .plan import CHECKED, ITEM, Plan, fields_by_tag, full_plan
+from .unread import length_of, span_of
+from .waiting import LARGE_MESSAGE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from ..schema.descriptor import Field
+    from .unread import Unread
 
 _ITEM_TYPE, _ITEM_MESSAGE = 2, 3
 _LARGEST_TRIED = 1 << 16
@@ -37,50 +40,86 @@ def read(
     *,
     salvaging: bool = False,
     hurrying: bool = True,
+    checker: Checker | None = None,
 ) -> None:
     """Merge `b[p:end]` into a message's `__dict__`, or raise DecodeError.
 
     With `salvaging`, a field that is cut off is read as far as it goes before the error is raised.
     With `hurrying`, each small sub-message is first offered to the fast loop.
+    With a `checker`, what comes before the damage in a large message is left lazy.
     """
-    _Reader(b, salvaging, hurrying).message(held, plan, p, end, depth)
+    _Reader(b, salvaging, hurrying, checker).message(held, plan, p, end, depth)
 
 
 class _Reader:
-    def __init__(self, b: bytes, salvaging: bool, hurrying: bool) -> None:
-        self.b, self.salvaging, self.hurrying = b, salvaging, hurrying
-        self.memory = Memory()
+    def __init__(self, b: bytes, salvaging: bool, hurrying: bool, checker: Checker | None) -> None:
+        self.b, self.salvaging, self.hurrying, self.checker = b, salvaging, hurrying, checker
 
     def message(self, held: dict[str, Any], plan: Plan, p: int, end: int, depth: int) -> int:
         """Returns where the message ends, which for a group is after its end tag."""
         b, known = self.b, fields_by_tag(plan.descriptor)
-        while p < end:
-            start = p
-            number, wire_type, p = decode_tag(b, p, end)
-            tag = number << 3 | wire_type
-            if field := known.get(tag):
-                # A packed list's elements have no tags, so the error is the whole list's.
-                has_index = field.repeated and plan.reads(field)
-                has_index = has_index and wire_type in (field.kind.wire_type, START_GROUP)
-                index = f"[{len(container(held, field))}]" if has_index else ""
-                try:
-                    p = self.field(held, plan, field, start, p, end, depth)
-                except DecodeError as error:
-                    if error.offset is None or (error.offset == start and not error.path):
-                        error.offset, error.subject = start, ""  # The schema has a name for it.
-                    error.prepend(field.name + index)
-                    raise
-            elif wire_type == END_GROUP and number == plan.closer:
-                return p
-            else:
-                found = decode_field(b, start, end, depth)
-                is_item = tag == ITEM and plan.descriptor.is_message_set
-                if not (is_item and self.item(held, plan, found, depth)) and plan.only is None:
-                    keep_unknown(held, b[start : found.end])
-                p = found.end
+        lazy: dict[Field, Unread] = {}
+        if end - p >= LARGE_MESSAGE and not (held or plan.closer or plan.only is not None):
+            p = self.good_part(held, plan, p, end, depth, lazy)
+        try:
+            while p < end:
+                start = p
+                number, wire_type, p = decode_tag(b, p, end)
+                tag = number << 3 | wire_type
+                if field := known.get(tag):
+                    # A packed list's elements have no tags, so the error is the whole list's.
+                    has_index = field.repeated and plan.reads(field)
+                    has_index = has_index and wire_type in (field.kind.wire_type, START_GROUP)
+                    index = len(container(held, field)) if has_index else None
+                    try:
+                        p = self.field(held, plan, field, start, p, end, depth)
+                    except DecodeError as error:
+                        _locate(error, field, start, index, lazy.get(field))
+                        raise
+                elif wire_type == END_GROUP and number == plan.closer:
+                    return p
+                else:
+                    found = decode_field(b, start, end, depth)
+                    is_item = tag == ITEM and plan.descriptor.is_message_set
+                    if not (is_item and self.item(held, plan, found, depth)) and plan.only is None:
+                        keep_unknown(held, b[start : found.end])
+                    p = found.end
+        except DecodeError:
+            if self.salvaging:
+                _put_in_front(held, lazy)
+            raise
         if plan.closer:
             raise DecodeError("opens a group that never ends", code="cut")
+        if lazy:
+            _put_in_front(held, lazy)
         return p
+
+    def good_part(
+        self,
+        held: dict[str, Any],
+        plan: Plan,
+        p: int,
+        end: int,
+        depth: int,
+        lazy: dict[Field, Unread],
+    ) -> int:
+        """Give the fast loop the fields that pass the checker. Returns where those end.
+
+        Lists that it leaves lazy are moved to `lazy`, so that adding to one does not build it.
+        """
+        if self.checker is None:
+            return p
+        stop = self.checker.good_until(plan.descriptor, p, end, depth)
+        try:
+            loop.read(held, full_plan(plan.descriptor, CHECKED), self.b, p, stop, depth, 0)
+        except GIVE_UP:
+            held.clear()
+            self.checker = None  # Trying again at each level would multiply the work by the depth.
+            return p
+        for field in plan.descriptor.fields:
+            if field.lazy_key in held:
+                lazy[field] = held.pop(field.lazy_key)
+        return stop
 
     def field(
         self, held: dict[str, Any], plan: Plan, field: Field, at: int, p: int, end: int, depth: int
@@ -121,12 +160,27 @@ class _Reader:
         elif kind.wire_type == LEN:
             _store(held, field, kind.decode(self.b[p:end]))
         else:
-            try:
-                _add_numbers(held, field, kind.decode_packed(self.b[p:end]))
-            except DecodeError:
-                if self.salvaging:
-                    _add_numbers(held, field, _whole_values(kind, self.b[p:end]))
-                raise
+            self.packed(held, field, p, end)
+
+    def packed(self, held: dict[str, Any], field: Field, p: int, end: int) -> None:
+        b, kind = self.b, field.kind
+        is_varint = kind.wire_type == VARINT
+        stop = end_of_varints(b, p, end) if is_varint else end - (end - p) % kind.size  # type: ignore[attr-defined]
+        if stop == end or self.salvaging:
+            is_first = not (held.get(field.attribute) or field.lazy_key in held)
+            if (
+                self.checker is not None
+                and stop - p >= LARGE_MESSAGE
+                and is_first
+                and not field._is_closed
+            ):
+                held.pop(field.attribute, None)
+                head = wire.encode_tag(field.number, LEN) + wire.encode_varint(stop - p)
+                _hold(held, field, head, memoryview(b)[p:stop])
+            else:
+                _add_numbers(held, field, kind.decode_packed(b[p:stop]))
+        if stop < end:  # This raises.
+            kind.decode_packed(b[stop : min(end, stop + 11)] if is_varint else b[p:end])
 
     def child(
         self, held: dict[str, Any], plan: Plan, field: Field, p: int, end: int, depth: int
@@ -151,12 +205,6 @@ class _Reader:
 
     def hurried(self, plan: Plan, p: int, end: int, depth: int) -> Any:
         """The message that the fast loop reads, or None."""
-        descriptor = plan.descriptor
-        # A node's attrs stay as bytes, so a damaged graph takes no more memory than a whole one.
-        if descriptor.full_name == "tensorflow.NodeDef" and plan.only is None:
-            if not is_good(descriptor, self.b, p, end, depth, self.memory):
-                return None
-            plan = full_plan(descriptor, CHECKED)
         m = object.__new__(plan.cls)
         try:
             loop.read(m.__dict__, plan, self.b, p, end, depth, 0)
@@ -229,13 +277,33 @@ def _add_numbers(held: dict[str, Any], field: Field, values: list[Any]) -> None:
     container(held, field).extend(values)
 
 
-def _whole_values(kind: Any, block: bytes) -> list[Any]:
-    """The values of a packed block that come before its damage."""
-    whole = 0
-    if kind.wire_type != VARINT:
-        whole = len(block) - len(block) % kind.size
-    with suppress(DecodeError):
-        while kind.wire_type == VARINT:
-            whole = wire.decode_varint(block, whole)[1]
-    values: list[Any] = kind.decode_packed(block[:whole])
-    return values
+def _locate(
+    error: DecodeError, field: Field, start: int, index: int | None, lazy: Unread | None
+) -> None:
+    """Add a field to an error's path. `index` does not count its `lazy` elements."""
+    if error.offset is None or (error.offset == start and not error.path):
+        error.offset, error.subject = start, ""  # The schema has a name for it.
+    if index is None:
+        error.prepend(field.name)
+    else:
+        error.prepend(f"{field.name}[{index + (length_of(field, lazy) if lazy else 0)}]")
+
+
+def _hold(held: dict[str, Any], field: Field, *pieces: Any) -> None:
+    whole = b"".join(pieces)
+    held[field.lazy_key] = whole, 0, len(whole)
+
+
+def _put_in_front(held: dict[str, Any], lazy: dict[Field, Unread]) -> None:
+    """Join each lazy list or map to the elements that have been read since."""
+    for field, first in lazy.items():
+        rest = container(held, field)
+        del held[field.attribute]
+        held[field.lazy_key] = first
+        if rest and field.repeated and field.kind.wire_type != LEN:
+            container(held, field).extend(rest)
+        elif rest:
+            from ..encoding.writers import PARTIAL, field_writer
+
+            b, p, end = span_of(first)
+            _hold(held, field, memoryview(b)[p:end], bytes(field_writer(field, PARTIAL)(rest, 0)))

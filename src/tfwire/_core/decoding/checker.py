@@ -14,17 +14,21 @@ from ...wire import (
     MAX_DEPTH,
     START_GROUP,
     VARINT,
+    decode_field,
     decode_span,
     decode_tag,
     decode_varint,
     skip_field,
 )
-from ..schema.descriptor import Descriptor, schema_table
+from ..schema.descriptor import Descriptor, describe, schema_table
 from ..schema.kinds import String
+from ..schema.required import has_required
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from ..schema.descriptor import Field
 
 _LONGEST_REMEMBERED = 2048
 _MOST_REMEMBERED = 4096  # Of each type.
@@ -41,18 +45,58 @@ class _Unsure(Exception):
     pass
 
 
-class Memory(dict):  # type: ignore[type-arg]
-    """By type: the byte strings that have passed, each with the depth that was allowed it."""
+_FAILURES = (_Unsure, DecodeError, IndexError, UnicodeDecodeError)
+
+
+class Checker(dict):  # type: ignore[type-arg]
+    """Checks parts of one input. By type, it holds the byte strings that have passed.
+
+    `is_complete` stays true while every message that it has seen has its required fields.
+    """
+
+    is_complete = True
+    met_group = False
+
+    def __init__(self, b: bytes) -> None:
+        self.b = b
+        self.stops: dict[tuple[int, int], int] = {}  # By a message's depth and end.
 
     def __missing__(self, checks: _Checks) -> dict[bytes, int]:
         passed: dict[bytes, int] = self.setdefault(checks, {})
         return passed
 
+    def passes(self, descriptor: Descriptor, p: int, end: int, depth: int) -> bool:
+        """Whether the fields from `p` to `end` are sure to be read with no error."""
+        try:
+            # Deeper than the default, building might run out of stack, and a read may not fail.
+            _check(_checks(descriptor), self.b, p, end, min(depth, MAX_DEPTH), self)
+        except _FAILURES:
+            self.clear()  # Bytes are entered before they are checked.
+            if depth > MAX_DEPTH:
+                self.stops.clear()
+            return False
+        return True
+
+    def good_until(self, descriptor: Descriptor, p: int, end: int, depth: int) -> int:
+        """Where the first field that does not pass starts, or else `end`.
+
+        One failed check answers this for every long message on the way down to that field.
+        """
+        if (depth, end) not in self.stops and self.passes(descriptor, p, end, depth):
+            self.stops[depth, end] = end
+        return self.stops.get((depth, end), p)
+
+
+def is_complete(field: Field, b: bytes, p: int, end: int) -> bool:
+    """Whether the messages in a lazy field's bytes surely have all their required fields."""
+    checker = Checker(b)
+    return checker.passes(field.containing_type, p, end, MAX_DEPTH) and checker.is_complete
+
 
 class _Checks:
     """One type's tags. Each list is by a tag's first byte, and has nothing for a longer tag."""
 
-    __slots__ = ("by_tag", "descriptor", "inner", "masks", "sorts")
+    __slots__ = ("by_tag", "descriptor", "inner", "masks", "required", "sorts")
 
     def __init__(self, descriptor: Descriptor) -> None:
         self.descriptor = descriptor
@@ -65,6 +109,12 @@ class _Checks:
         for field in descriptor.fields:
             if field.number < 16 and isinstance(field.kind, String) and not field.key:
                 self.masks[field.number << 3 | LEN] = 127
+        # By tag, each field that must be present, with the values that a closed enum takes.
+        self.required = {
+            f.number << 3 | (START_GROUP if f.group else f.kind.wire_type): _members(f)
+            for f in descriptor.fields
+            if f.required or (descriptor.is_map_entry and _may_lack(f))
+        }
 
     def build(self) -> list[Any]:
         inner_checks: list[Any] = [None] * 256
@@ -91,76 +141,91 @@ class _Checks:
 _checks = schema_table(_Checks)
 
 
-def is_good(
-    descriptor: Descriptor, b: bytes, p: int, end: int, depth: int, memory: Memory | None = None
-) -> bool:
-    """Whether the fields in `b[p:end]` are sure to be read with no error, `required` aside."""
-    memory = Memory() if memory is None else memory
-    try:
-        # Deeper than the default, building might run out of stack, and a later read may not fail.
-        _check(_checks(descriptor), b, p, end, min(depth, MAX_DEPTH), memory)
-    except (_Unsure, DecodeError, IndexError, UnicodeDecodeError):
-        memory.clear()  # Bytes are entered before they are checked.
-        return False
-    return True
+def _members(field: Field) -> Any:
+    return field.kind.members if field._is_closed else None  # type: ignore[attr-defined]
 
 
-def _check(checks: _Checks, b: bytes, p: int, end: int, depth: int, memory: Memory) -> None:
+def _may_lack(field: Field) -> bool:
+    return bool(field.message and has_required(describe(field.message)))
+
+
+def _check(checks: _Checks, b: bytes, p: int, end: int, depth: int, checker: Checker) -> None:
     inner = checks.inner or checks.build()
-    while p < end:
-        child = inner[b[p]]
-        n = b[p + 1]
-        if child is None:
-            sort = checks.sorts[b[p]]
-            if sort is _NUMBER:
-                if n < 128:
-                    p += 2
+    start = p
+    try:
+        while p < end:
+            child = inner[b[start := p]]
+            n = b[p + 1]
+            if child is None:
+                sort = checks.sorts[b[p]]
+                if sort is _NUMBER:
+                    if n < 128:
+                        p += 2
+                    else:
+                        p = p + 3 if b[p + 2] < 128 else decode_varint(b, p + 1, end)[1]
+                elif n > 127 or not sort:
+                    p = _check_other(checks, b, p, end, depth, checker)
+                elif sort is _BYTES:
+                    p += n + 2
+                elif sort is _TEXT:
+                    p += n + 2
+                    b[p - n : p].decode()
+                elif sort is _VARINTS and b[p + 2 : p + n + 2].isascii():
+                    p += n + 2
                 else:
-                    p = p + 3 if b[p + 2] < 128 else decode_varint(b, p + 1, end)[1]
-            elif n > 127 or not sort:
-                p = _check_other(checks, b, p, end, depth, memory)
-            elif sort is _BYTES:
-                p += n + 2
-            elif sort is _TEXT:
-                p += n + 2
-                b[p - n : p].decode()
-            elif sort is _VARINTS and b[p + 2 : p + n + 2].isascii():
-                p += n + 2
+                    p = _check_other(checks, b, p, end, depth, checker)
+                continue
+            if n < 128:
+                q = p + 2
+                p = q + n
+            elif (high := b[p + 2]) < 128:
+                q = p + 3
+                p = q + n + (high << 7) - 128
             else:
-                p = _check_other(checks, b, p, end, depth, memory)
-            continue
-        if n < 128:
-            q = p + 2
-            p = q + n
-        elif (high := b[p + 2]) < 128:
-            q = p + 3
-            p = q + n + (high << 7) - 128
-        else:
-            q, p = decode_span(b, p + 1, end)
-        if not depth:
+                q, p = decode_span(b, p + 1, end)
+            if not depth:
+                raise _Unsure
+            if child.required:
+                _check_required(child.required, b, q, p, checker)
+            masks, first = child.masks, q
+            while q < p and (mask := masks[b[q]]) and (n := b[q + 1]) < 128:
+                q += (n & mask) + 2
+            # Those tags, lengths and numbers are ASCII, so the strings are valid if all of it is.
+            if q - first > 2:
+                b[first:q].decode()
+            if q == p:
+                continue
+            if q > p or p > end:
+                raise _Unsure
+            if p - q > _LONGEST_REMEMBERED:
+                _check(child, b, q, p, depth - 1, checker)
+            elif (passed := checker[child]).get(rest := b[q:p], _NEVER) > depth:
+                if len(passed) > _MOST_REMEMBERED:
+                    passed.clear()
+                passed[rest] = depth
+                _check(child, rest, 0, p - q, depth - 1, checker)
+        if p != end:
             raise _Unsure
-        masks, first = child.masks, q
-        while q < p and (mask := masks[b[q]]) and (n := b[q + 1]) < 128:
-            q += (n & mask) + 2
-        # Those tags, lengths and numbers are ASCII, so the strings are valid if the whole run is.
-        if q - first > 2:
-            b[first:q].decode()
-        if q == p:
-            continue
-        if q > p or p > end:
-            raise _Unsure
-        if p - q > _LONGEST_REMEMBERED:
-            _check(child, b, q, p, depth - 1, memory)
-        elif (passed := memory[child]).get(rest := b[q:p], _NEVER) > depth:
-            if len(passed) > _MOST_REMEMBERED:
-                passed.clear()
-            passed[rest] = depth
-            _check(child, rest, 0, p - q, depth - 1, memory)
-    if p != end:
-        raise _Unsure
+    except _FAILURES:
+        if b is checker.b:
+            checker.stops[depth, end] = start
+        raise
 
 
-def _check_other(checks: _Checks, b: bytes, p: int, end: int, depth: int, memory: Memory) -> int:
+def _check_required(required: dict[int, Any], b: bytes, p: int, end: int, checker: Checker) -> None:
+    """Note if a message lacks one of these. It may yet come in a later part of the message."""
+    missing = required.copy()
+    while p < end:
+        tag = b[p] if b[p] < 128 else decode_varint(b, p, end)[0]
+        if (members := missing.pop(tag, None)) and decode_field(b, p, end).value not in members:
+            missing[tag] = members
+        if not missing:
+            return
+        p = skip_field(b, p, end)
+    checker.is_complete = False
+
+
+def _check_other(checks: _Checks, b: bytes, p: int, end: int, depth: int, checker: Checker) -> int:
     """Any one field. Returns where it ends."""
     tag, after = b[p], p + 1
     if tag > 127:
@@ -170,21 +235,33 @@ def _check_other(checks: _Checks, b: bytes, p: int, end: int, depth: int, memory
     if sort is None or sort is _BYTES:
         return skip_field(b, p, end, depth)
     if sort is _UNSURE:
+        checker.met_group = True
         raise _Unsure
     p, q = decode_span(b, after, end)
     if sort is _TEXT:
         b[p:q].decode()
     elif sort is _VARINTS:
-        if p < q and b[q - 1] > 127:
+        if end_of_varints(b, p, q) < q:
             raise _Unsure
-        for at in range(p, q - 9, _BLOCK):
-            if _TOO_LONG in b[at : min(q, at + _BLOCK + 9)].translate(_IS_CONTINUED):
-                raise _Unsure
     elif type(sort) is int:
         if (q - p) % sort:
             raise _Unsure
     elif depth:
-        _check(sort, b, p, q, depth - 1, memory)
+        if sort.required:
+            _check_required(sort.required, b, p, q, checker)
+        _check(sort, b, p, q, depth - 1, checker)
     else:
         raise _Unsure
     return q
+
+
+def end_of_varints(b: bytes, p: int, end: int) -> int:
+    """Where the well-formed varints that start at `p` stop."""
+    for at in range(p, end - 9, _BLOCK):
+        if (
+            found := b[at : min(end, at + _BLOCK + 9)].translate(_IS_CONTINUED).find(_TOO_LONG)
+        ) >= 0:
+            return at + found
+    while end > p and b[end - 1] > 127:
+        end -= 1
+    return end

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from ...wire import LEN, MAX_DEPTH, VARINT, decode_span, decode_tag
-from . import careful, frames
+from ...wire import LEN, MAX_DEPTH, VARINT, decode_span, decode_tag, skip_field
+from . import frames
 from .loop import GIVE_UP, read
 from .plan import CHECKED, VIEWING, Plan, full_plan
 from .waiting import end_of_elements
@@ -78,6 +78,8 @@ def _read_checked(held: dict[str, Any], plan: Plan, b: bytes, p: int, end: int) 
     try:
         read(held, plan, b, p, end, MAX_DEPTH, 0)
     except GIVE_UP:
+        from . import careful
+
         held.clear()
         careful.read(held, plan, b, p, end, MAX_DEPTH)
     return held
@@ -173,3 +175,14 @@ def packed_payload(m: Message, field: Field) -> memoryview | None:
         return None
     start, stop = decode_span(b, p, end)
     return memoryview(b)[start:stop] if stop == end else None
+
+
+def length_of(field: Field, unread: Unread) -> int:
+    """How many elements a lazy list has."""
+    if field.kind.wire_type != LEN:
+        return sum(map(len, batches(field, unread)))
+    (b, p, end), count = span_of(unread), 0
+    while p < end:
+        p = p + b[p + 1] + 2 if b[p] | b[p + 1] < 128 else skip_field(b, p, end)
+        count += 1
+    return count

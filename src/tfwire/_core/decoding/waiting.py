@@ -9,7 +9,7 @@ from __future__ import annotations
 from ...wire import LEN, MAX_DEPTH, decode_span, encode_varint, skip_field
 from ..schema.descriptor import Field, describe
 from ..schema.required import has_required
-from .checker import is_good
+from .checker import Checker
 from .loop import Unusual
 
 TYPE_CHECKING = False
@@ -39,8 +39,8 @@ _GRAPH_PARTS = {
 def shortest(tag: int, field: Field, is_checked: bool, is_large: bool) -> int | None:
     """The fewest bytes with which `field` waits, if it ever does."""
     held = describe(field.message) if field.message else None
-    # Closed enums can add unknown fields, and the checker cannot check groups or `required`.
-    if field._is_closed or field.group or (held and has_required(held)):
+    # Closed enums can add unknown fields, and the checker cannot check groups.
+    if field._is_closed or field.group or (held and has_required(held) and not is_checked):
         return None
     if held and is_checked and held.full_name.startswith("tensorflow."):
         return 0 if field.key else _WORTH_HOLDING
@@ -61,7 +61,7 @@ def run_for(tag: int, field: Field, fewest: int, is_checked: bool) -> Run:
         q = end_of_elements(b, p, end, spelt)
         if q - p < fewest:
             return p
-        if not (is_checked or is_good(field.containing_type, b, p, q, depth)):
+        if not (is_checked or Checker(b).passes(field.containing_type, p, q, depth)):
             if depth > MAX_DEPTH:  # It may only be too deep to wait.
                 return p
             raise Unusual

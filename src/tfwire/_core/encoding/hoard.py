@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from ...wire import LEN, encode_tag, encode_varint
 from ..decoding.loop import container
-from ..schema.descriptor import Field, describe
-from ..schema.required import has_required
+from ..schema.descriptor import Field
 from .writers import PARTIAL, field_writer
 
 TYPE_CHECKING = False
@@ -25,8 +24,7 @@ class Hoard:
     @staticmethod
     def takes(field: Field) -> bool:
         """Whether `field` can be left waiting, as `close` leaves it."""
-        may_lack = field.message and has_required(describe(field.message))
-        return not (field.is_singular or field.group or may_lack)
+        return not (field.is_singular or field.group)
 
     def add(self, values: Any) -> None:
         """Take over what a list or a dict holds, and leave it empty."""

@@ -11,11 +11,12 @@ from struct import error as StructError
 
 from ...errors import DecodeError, EncodeError, namesake, quote
 from ...wire import END_GROUP, LEN, MAX_DEPTH, START_GROUP, VARINT, skip_field
+from ..decoding.checker import is_complete
 from ..decoding.loop import Kept
-from ..decoding.unread import batches
+from ..decoding.unread import batches, span_of
 from ..schema.descriptor import Descriptor, Field, describe, schema_table
 from ..schema.kinds import BOOL, BYTES, Enum, String
-from ..schema.required import MISSING
+from ..schema.required import MISSING, has_required
 from ..schema.shapes import Shapes
 from ..schema.varints import encode_varint
 from . import frames, ids, jobs, names
@@ -98,12 +99,7 @@ def _shapes(descriptor: Descriptor, options: int) -> Shapes:
         if field is None:
             return key, None, None, _write_unknown
         if key != field.attribute:
-            return (
-                key,
-                None,
-                None,
-                _respelling(field, options) if options & AFRESH else _write_unread,
-            )
+            return key, None, None, _lazy_writer(field, options)
         write, kind = field_writer(field, options), field.kind
         if not field.is_singular:
             return key, type(field.new_default()), None, write
@@ -326,6 +322,17 @@ def _checked_key(key: Any, field: Field) -> Any:
 def by_key(entries: dict[Any, Any], field: Field) -> dict[Any, Any]:
     """A map's entries in the order of their keys."""
     return {key: entries[key] for key in sorted(entries, key=lambda key: _checked_key(key, field))}
+
+
+def _lazy_writer(field: Field, options: int) -> Writer:
+    if options & AFRESH:
+        return _respelling(field, options)
+    if options & PARTIAL or not (field.message and has_required(describe(field.message))):
+        return _write_unread
+    write_built = _respelling(field, options)  # It names any required field that is missing.
+    return lambda unread, depth: (
+        _write_unread if is_complete(field, *span_of(unread)) else write_built
+    )(unread, depth)
 
 
 def _write_unread(unread: Any, depth: int) -> Any:

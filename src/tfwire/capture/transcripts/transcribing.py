@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..._core import Message, plan_for, value_at
 from ...errors import DecodeError, Notice
 from ..framing.writing import Writer
-from ..input import Input, lightly_decoded
+from ..input import Input
 from ..payload import Batch, Part, Payload, each_payload
 from ..reader import Capture
 from .marks import FAILED
@@ -179,8 +179,9 @@ class _Job:
     def _read(
         self, each: Input, cls: type[Message], payload: Payload
     ) -> tuple[Message, DecodeError | None]:
-        if not (self._at or self._only) and (m := lightly_decoded(cls, payload)) is not None:
-            return m, None
+        with suppress(*[DecodeError] if self._salvage else []):
+            if not (self._at or self._only) and (m := each.decode_to_print(cls, payload)):
+                return m, None
         if self._salvage:
             return each.salvage(cls, payload, self._only)
         return each.decode(cls, payload, self._only), None
