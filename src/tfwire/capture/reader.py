@@ -127,7 +127,7 @@ class Capture:
         if (choice.port is not None or choice.keylog) and not found.form.endswith("pcap"):
             raise ValueError("a port or a key log needs a packet capture")
         if (choice.calls or choice.failed) and not (found.traffic or "http" in found.form):
-            raise ValueError("choosing calls needs a packet capture or a HAR file")
+            raise ValueError("choosing calls needs a packet capture, a HAR file or curl's output")
         if choice.side and not (found.traffic or wanted.judge.method):
             raise ValueError("a side needs a gRPC method's path as the type, or a packet capture")
         if wanted.skip and (found.traffic or found.form.endswith(("text", "json"))):

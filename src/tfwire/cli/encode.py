@@ -108,7 +108,7 @@ def _parts(capture: Capture) -> Iterator[Part]:
         yield Payload(encode(m), 1)
         return
     is_said = bool(each.traffic)
-    for part in capture.each(Input.encoded):
+    for part in _encoded(capture):
         if not (is_said or getattr(part, "trailer", False)):
             with suppress(
                 DecodeError
@@ -117,3 +117,12 @@ def _parts(capture: Capture) -> Iterator[Part]:
                     report(notice)
             is_said = True
         yield part
+
+
+def _encoded(capture: Capture) -> Iterator[Part]:
+    try:
+        yield from capture.each(Input.encoded)
+    except DecodeError as error:
+        if error.code == "framing" and capture.current.traffic:  # Here that flag is the output's.
+            error.code, error.hint = "", "pipe `tfwire decode --framing F` into this"
+        raise

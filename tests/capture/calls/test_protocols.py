@@ -200,7 +200,10 @@ def test_every_protocol_on_every_carrier(protocol, carrier, fails):
     ],
 )
 def test_json_is_named_and_is_no_damage(carrier, content, body):
-    data = CARRIERS[carrier](Http(("POST", PATH), content, body), Http((200,), content, body))
+    response = Http(
+        (200,), content, body, trailers={"grpc-status": "0"} if "grpc" in content else {}
+    )
+    data = CARRIERS[carrier](Http(("POST", PATH), content, body), response)
     result = run("decode", *SHOP, stdin=data)
     assert (result.status, result.out, result.err) == (
         0,

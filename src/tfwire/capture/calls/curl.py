@@ -9,6 +9,7 @@ from io import BytesIO
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+from ..._core import Message
 from ...errors import DecodeError, quote
 from ...wire import scan
 from ..detection.fit import is_well_formed
@@ -38,6 +39,7 @@ class Saved(NamedTuple):
     damage: DecodeError | None
     call: Call | None
     ending: list[Payload]
+    typed_as: type[Message] | None
 
 
 class _Unclosed(BytesIO):
@@ -70,6 +72,7 @@ def read_saved(data: bytes, traffic: Traffic) -> Saved:
         raise DecodeError(f"the server answered {quote(opening)}, with no protobuf")
     if call and call.json_messages and kind in (FRAMES, BASE64_FRAMES):
         raise DecodeError("the messages of this call are JSON, and not protobuf")
+    cls = next((each.typed_as for each in payloads if not each.trailer), None)
     ending = [each for each in payloads if each.trailer]
     if (
         kind in (FRAMES, BASE64_FRAMES)
@@ -78,7 +81,7 @@ def read_saved(data: bytes, traffic: Traffic) -> Saved:
         or (payloads and not body and headers.get(":method") == "GET")
     ):
         frames = b"".join(grpc_frame(each.data) for each in payloads if not each.trailer)
-        return Saved(frames, "binary", "grpc", damage, call, ending)
+        return Saved(frames, "binary", "grpc", damage, call, ending, cls)
     if (not damage and kind == MESSAGE) or "br" in headers.get("content-encoding", ""):
         try:
             body = decompressed(body, headers.get("content-encoding", ""), traffic.max_size)
@@ -86,7 +89,7 @@ def read_saved(data: bytes, traffic: Traffic) -> Saved:
             error.hint = "" if error.offset is not None else "use curl --compressed"
             raise
     is_binary = kind == MESSAGE and not is_json(body) and not body.startswith(b"\x1f\x8b")
-    return Saved(body, "binary" if is_binary else None, None, damage, call, [])
+    return Saved(body, "binary" if is_binary else None, None, damage, call, [], cls)
 
 
 def _last_head(data: bytes) -> tuple[str, Headers, bytes]:

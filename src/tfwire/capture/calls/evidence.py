@@ -53,7 +53,8 @@ class Evidence:
         self._verdict: Verdict | None = None
         self._seen = 0
 
-    def add(self, call: Call, sender: int, client: int | None, data: bytes) -> None:
+    def add(self, call: Call, sender: int, client: int | None, data: bytes) -> int:
+        """Returns how many of the bytes it keeps."""
         if self._seen < _ENOUGH_SEEN:
             self._seen += 1
             self._counts[call.number, sender] += 1
@@ -61,6 +62,8 @@ class Evidence:
             self._client, self._verdict = client, None
             if data and len(self._samples[sender]) < _SAMPLES:
                 self._samples[sender].append(data[:_LONGEST_SAMPLE])
+                return len(self._samples[sender][-1])
+        return 0
 
     @property
     def is_final(self) -> bool:

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from ...errors import DecodeError, quote
 from ...wire import check_size
+from ..detection.fit import is_well_formed
 from . import status
 from .bodies import Base64Frames, Frames, Whole, decompressed, is_whole_messages
 from .call import SIDES, Call
-from .headers import UNKNOWN, Headers, masked
+from .headers import UNKNOWN, Headers, masked, path_of
 from .protocols import (
     BASE64_FRAMES,
     FRAMES,
@@ -27,14 +28,17 @@ from .traffic import Traffic
 
 _LARGEST_OTHER = 16 << 20  # Of a body that is not said to be protobuf.
 _NO_HEADERS = Headers()
+_UNLABELLED = ("", "application/octet-stream", "binary/octet-stream")
 
 
 class Peers:
     """The two ends of a connection, 0 and 1. `client` is None until it is known which that is."""
 
+    shows_trailers = False  # A browser hides them.
+
     def __init__(self, names: Sequence[str | None] = (None, None), client: int | None = 0) -> None:
         self.names, self.client = names, client
-        self.has_calls = False
+        self.has_calls, self.key = False, object()
 
 
 class Exchange:
@@ -48,7 +52,8 @@ class Exchange:
     _path: str | None = None
     _protocol = ""
     _http_status = 200
-    _has_outcome = False
+    _has_outcome = _is_reported = False
+    _lacks_headers = False  # Whether some were in a header table that was not captured.
 
     def __init__(self, traffic: Traffic, peers: Peers, time: float) -> None:
         self._traffic, self._peers = traffic, peers
@@ -62,6 +67,7 @@ class Exchange:
         """An end's first block is its head, and any later one is trailers."""
         is_request = sender == self._peers.client
         is_head = self._heads[sender] is _NO_HEADERS and self._bodies[sender] is None
+        self._lacks_headers |= headers.is_partial
         if self._shown is not None:
             name = "request" if is_request else "response" if is_head else "trailers"
             self._shown.setdefault(name, []).extend(masked(headers))
@@ -75,12 +81,12 @@ class Exchange:
         return self._heads[sender] is not _NO_HEADERS
 
     def _request(self, sender: int, headers: Headers) -> None:
-        path, _, query = headers.get(":path", "").partition("?")
+        path, query = path_of(target := headers.get(":path", "")), target.partition("?")[2]
         self._path, content = path or None, content_of(headers.content_type)
         self._protocol = protocol_of(content, path, "connect-protocol-version" in headers)
         if query and headers.get(":method") == "GET":
             self._query(sender, query)
-        elif self._protocol or (path and self._traffic.names_path(path)):
+        elif self._protocol or (self._is_post and self._traffic.names_path(path)):
             self._as_call()
         if content.body == FRAMES:
             self._bodies[sender] = Frames(sender, self._traffic.max_size)
@@ -92,11 +98,11 @@ class Exchange:
             self._protocol = "connect"
             self.damage(str(error))
         else:
-            if found:
-                self._protocol = "connect"
-                self._json() if found[1] else self._traffic.message(
-                    self._as_call(), sender, 0, found[0], self.time
-                )
+            self._protocol = "connect" if found else self._protocol
+            if found and found[1]:
+                self._json()
+            elif found:
+                self._traffic.message(self._as_call(), sender, 0, found[0], self.time)
 
     def _response(self, sender: int, headers: Headers) -> None:
         digits, content = headers.get(":status", ""), content_of(headers.content_type)
@@ -107,10 +113,13 @@ class Exchange:
             self._protocol = protocol_of(content, self._path or "", False)
             self._as_call().protocol = self._protocol
         is_foreign = headers.content_type and not content.protocol and not content.is_json
+        is_strict = self._protocol.startswith("grpc") or (
+            self._protocol not in ("", PLAIN) and headers.content_type not in _UNLABELLED
+        )
         if self._http_status >= 300:
             self._bodies[sender] = Whole(1 << 20)
-        elif is_foreign and self._protocol.startswith("grpc"):
-            self._bodies[sender] = Whole(0)
+        elif is_foreign and is_strict:
+            self._bodies[sender] = _DONE
             cause = f"the content type {quote(headers.content_type)}"
             self._conclude(Outcome(status.UNKNOWN, inferred_from=cause))
 
@@ -146,6 +155,14 @@ class Exchange:
         elif body.is_cut:
             self.damage("it ends inside a message")
         self._bodies[sender] = _DONE
+        if self.call and self._peers.client == 1 - sender:
+            # A client need not end its half of a call that the server has ended.
+            may_have_status = self._has_outcome or self._lacks_headers or self.call.damage
+            is_grpc = self._protocol == "grpc" and self._peers.shows_trailers
+            if is_grpc and self.has_headers(sender) and not may_have_status:
+                self._conclude(Outcome(status.INTERNAL, inferred_from="its lack of trailers"))
+            if self.call.has_failed:
+                self._report(self.call)
         if self.has_ended[1 - sender]:
             self.close()
 
@@ -157,7 +174,7 @@ class Exchange:
             self._http_error(head, data)
             return
         if body.pieces is None:
-            check_size(body.size if self.call else 0, max_size, "the body")
+            check_size(body.size if self.call and body is not _DONE else 0, max_size, "the body")
         elif content.body == OTHER:
             self._other(sender, data, head)
         elif content.body != MESSAGE:  # Frames that were compressed as a whole.
@@ -168,7 +185,11 @@ class Exchange:
             self.message(sender, data)
         is_unary = self.call and not self.call.protocol.startswith("grpc")
         if is_response and is_unary and content.body in (MESSAGE, OTHER) and ":status" in head:
-            self._conclude(Outcome(0))
+            self._conclude(Outcome(0), is_stated=False)
+
+    @property
+    def _is_post(self) -> bool:
+        return self._heads[self._client].get(":method") in ("POST", "PUT", "PATCH")
 
     def _is_bodiless(self) -> bool:
         return any(head.get(":method") == "HEAD" for head in self._heads)
@@ -188,7 +209,7 @@ class Exchange:
             return
         if self.call and is_json(data):
             self._json()
-        elif looks_like_protobuf(data) or (data and self._traffic.names_path(self._path or "")):
+        elif looks_like_protobuf(data) or self._is_said_to_be_message(data, head):
             is_unknown = head.is_partial and not head.content_type
             if not (is_unknown or self._traffic.overrides_content_type(self._as_call())):
                 self._traffic.has_unlabelled = True
@@ -201,6 +222,20 @@ class Exchange:
             else:
                 self._protocol = self._protocol or PLAIN
                 self.message(sender, data)
+        elif data and self.call:
+            self._traffic.passed_over["message that is not protobuf"] += 1
+
+    def _is_said_to_be_message(self, data: bytes, head: Headers) -> bool:
+        """Whether a body that does not look like a message must be read as one all the same."""
+        traffic, path = self._traffic, self._path or ""
+        if data and traffic.names_path(path):
+            return True
+        if head.content_type not in _UNLABELLED or not (data or head.content_type):
+            return False
+        if self._is_post and traffic.methods.types_of(path):
+            return True
+        is_asked_for = traffic.has_type and (self.call or is_well_formed(data, sampled=False))
+        return bool(is_asked_for and (data or self._is_post))
 
     def _http_error(self, head: Headers, body: bytes) -> None:
         try:
@@ -240,10 +275,9 @@ class Exchange:
             call.path, call.headers = self._path, self._shown
             if self._path is None and head.is_partial:
                 # The pseudo-headers come first, so the path is among these, as a table's index.
-                call.method_key = id(self._peers), *head.pairs[:4]
-                call.path = next(
-                    (v for n, v in head.pairs[:4] if n[0] == UNKNOWN and v[:1] == "/"), None
-                )
+                call.method_key = self._peers.key, *head.pairs[:4]
+                values = (value for name, value in head.pairs[:4] if name[:1] == UNKNOWN)
+                call.path = next((path_of(each) for each in values if each[:1] == "/"), None)
         return self.call
 
     def message(self, sender: int, data: bytes) -> None:
@@ -270,11 +304,11 @@ class Exchange:
         if outcome:
             self._conclude(outcome)
 
-    def _conclude(self, outcome: Outcome) -> None:
+    def _conclude(self, outcome: Outcome, is_stated: bool = True) -> None:
         """The first outcome stands, except that a stated one replaces one that was inferred."""
         is_first, self._has_outcome = not self._has_outcome, True
         call = self.call or self._as_call()
-        if is_first or (call.inferred_from and not outcome.inferred_from):
+        if is_first or (is_stated and call.inferred_from and not outcome.inferred_from):
             call.status, call.status_message, call.details, call.inferred_from = outcome
 
     def abort(self, outcome: Outcome) -> None:
@@ -284,7 +318,9 @@ class Exchange:
             self.end(server)
         if self._may_be_call() and not (self.has_ended[server] or self._has_outcome):
             self._conclude(outcome)
-        self._bodies = [_DONE, _DONE]
+        if any(isinstance(body, Frames) and body.is_cut for body in self._bodies):
+            self.damage("it ends inside a message")
+        self._bodies, self.has_ended = [_DONE, _DONE], [True, True]
         self.close()
 
     def loss(self, sender: int, reason: str) -> None:
@@ -314,14 +350,23 @@ class Exchange:
             if ":method" in self._heads[self._client]:
                 self._traffic.passed_over["JSON request" if has_json else "other request"] += 1
             return
-        if any(body and body.is_cut for body in self._bodies):
-            self.damage("the capture ends inside one of its messages")
+        for head, body, has_ended in zip(self._heads, self._bodies, self.has_ended, strict=True):
+            is_due = not (body or has_ended) and head.get("content-length", "0") != "0"
+            if is_due or (body and body.is_cut):
+                self.damage("the capture ends inside one of its messages")
+        self._report(self.call)
+
+    def _report(self, call: Call) -> None:
+        """Tell `Traffic`, once, that the call has ended."""
+        if self._is_reported:
+            return
+        self._is_reported = True
         has_both_ends = self._heads[self._client] is not _NO_HEADERS and (
             self._has_outcome or self.has_ended[1 - self._client]
         )
         if has_both_ends and self._start:
-            self.call.duration = round(max(0.0, self.time - self._start), 6)
-        self._traffic.end(self.call, self._peers.client, self.time)
+            call.duration = round(max(0.0, self.time - self._start), 6)
+        self._traffic.end(call, self._peers.client, self.time)
 
 
 _DONE = Whole(-1)  # A body that takes no more data.

@@ -9,11 +9,11 @@ UNKNOWN = "\0"  # It starts a name or a value that is in a header table that was
 
 _MASK = "***"
 _SECRET_NAME = re.compile(
-    r"auth(?!ority$)|cookie|token|secret|passw|key|credential|session|signature|jwt|assertion"
+    r"auth(?!ority$)|cookie|token|secret|pass|dpop|key|credential|session|signature|jwt|assertion"
     r"|csrf|xsrf|macaroon|bearer|ticket|oidc|userinfo|websocket-protocol|\b(?:otp|pin|pwd|sig)\b"
 ).search
 _SECRET_VALUE = re.compile(r"(?i:\b(?:bearer|basic) \S)|\beyJ[\w-]{8}").search
-_IN_URL = re.compile(r"(?<=\?).*|(?<=://)[^/@]*(?=@)")
+_IN_URL = re.compile(r"(?<=[?#]).*|(?<=://)[^/@]*(?=@)")
 
 
 class Headers(dict[str, str]):
@@ -27,6 +27,12 @@ class Headers(dict[str, str]):
         super().__init__(pair for pair in self.pairs if UNKNOWN not in (pair[0][:1], pair[1][:1]))
         self.is_partial = any(name[:1] == UNKNOWN for name, _ in self.pairs)
         self.content_type = self.get("content-type", "").partition(";")[0].strip().lower()
+
+
+def path_of(target: str) -> str:
+    """A request's path, without the parts of its URL that may hold credentials."""
+    path = target.partition("?")[0]
+    return path if path[:1] == "/" else re.sub(r"^\w+://[^/]*", "", path)
 
 
 def parse_lines(block: bytes) -> Headers:

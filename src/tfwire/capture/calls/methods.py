@@ -26,6 +26,7 @@ class Methods:
         self._judge, self._side = judge, side
         self._by_path: dict[str | None, Pair | None] = {None: None}
         self._evidence: dict[Hashable, Evidence] = {}
+        self._sampled = 0  # Bytes.
 
     def types_of(self, path: str | None) -> Pair | None:
         """The request and the response of the method at `path`, if it is known."""
@@ -48,7 +49,7 @@ class Methods:
                 continue
             evidence = self._evidence_for(call, pair, client)
             if evidence and data is not None:
-                evidence.add(call, sender, client, data)
+                self._sampled += evidence.add(call, sender, client, data)
             delayed.append((event, evidence))
             size += len(data or b"")
             while delayed:
@@ -73,8 +74,8 @@ class Methods:
             call.method_key or (call.path, call.protocol) if call.method_key or call.path else call
         )
         if key not in self._evidence:
-            if len(self._evidence) > _MOST_REMEMBERED:
-                self._evidence.clear()
+            if len(self._evidence) > _MOST_REMEMBERED or self._sampled > _MOST_DELAYED_BYTES:
+                self._evidence, self._sampled = {}, 0
             is_method = call.path is None and call.protocol not in ("tcp", "udp")
             self._evidence[key] = Evidence(judge, known, is_method)
         return self._evidence[key]

@@ -32,7 +32,9 @@ class Traffic:
         self.is_late = False  # Whether some call's headers were not captured.
         self.ready: deque[Event] = deque()
         self.is_by_path = not all(each.isdigit() for each in choice.calls)
-        self._judge, self.methods = judge, Methods(judge, choice.side)
+        self.has_type = bool(judge.given)
+        self._unknown_outcomes = 0  # Counted only if failed calls are wanted.
+        self.methods = Methods(judge, choice.side)
         self._problems: list[tuple[str, Call | None]] = []
         self._unmatched = dict.fromkeys(choice.calls)
         self._more_problems = 0
@@ -62,7 +64,7 @@ class Traffic:
         return self.is_by_path and any(_ends_with(path, each) for each in self.choice.calls)
 
     def overrides_content_type(self, call: Call) -> bool:
-        return bool(self._judge.given or self.choice.calls or self.methods.types_of(call.path))
+        return bool(self.has_type or self.choice.calls or self.methods.types_of(call.path))
 
     def is_chosen(self, call: Call) -> bool:
         """Whether `calls` selects it."""
@@ -140,11 +142,15 @@ class Traffic:
             call, _, data, _, _ = event
             if not self.is_chosen(call):
                 continue
+            if call.has_failed and call not in held:
+                yield event
+                continue
             held.setdefault(call, []).append(event)
             size += len(data or b"") + 200
             if data is None:
                 own = held.pop(call)
                 size -= sum(len(each[2] or b"") + 200 for each in own)
+                self._unknown_outcomes += call.status is None and not call.has_failed
                 yield from own if call.has_failed else ()
             elif size > _MOST_HELD and self.calls is None:
                 reason = f"the calls that may yet fail hold over {_MOST_HELD >> 20} MB"
@@ -172,6 +178,8 @@ class Traffic:
         if self.is_late:
             late = "the capture began after a connection did, so it lacks that one's header table"
             notes.append(f"some calls lack their paths or their first messages: {late}")
+        if self._unknown_outcomes:
+            notes.append(f"the outcome of {count(self._unknown_outcomes, 'call')} was not captured")
         if self.passed_over:
             notes.append(f"passed over {self.passed_over_in_words()}")
         return notes

@@ -10,6 +10,7 @@ from ...errors import DecodeError
 from ..containers import snappy
 from ..containers.compression import Inflating, compression_of, inflate, inflate_start, is_zlib
 from ..containers.foreign import opens_packets
+from ..detection.judge import Judge
 from ..forms.table import Spelling
 from ..framing import tfrecord
 from ..framing.table import TABLE
@@ -36,6 +37,8 @@ def recognize(source: Source, wanted: Wanted) -> Recognition:
         layers.append(found)
         source, framing = Source(found.inside), found.inner_framing or wanted.framing
         wanted = wanted._replace(form=found.inner_form, framing=framing)
+        if found.inner_type:
+            wanted = wanted._replace(judge=Judge(found.inner_type, wanted.judge.registry))
     for each in filter(lambda each: each.call, layers):
         found = found._replace(call=each.call, parts=chain(found.parts, each.ending))
     names = [*(each.form for each in layers), found.form]
@@ -93,7 +96,13 @@ def _http(source: Source, wanted: Wanted) -> Layer | None:
     traffic = Traffic(wanted.choice._replace(side=None), wanted.judge, wanted.max_size)
     saved = read_saved(source.whole(wanted.max_size)[:], traffic)
     inside, known = BytesIO(saved.body), (saved.form, saved.framing)
-    return Layer("http", inside, lambda: saved.damage, *known, saved.call, saved.ending)
+    is_open = not wanted.judge.given or (wanted.judge.method and not wanted.choice.side)
+    cls = (
+        saved.typed_as
+        if is_open and saved.call and (saved.call.path or wanted.judge.method)
+        else None
+    )
+    return Layer("http", inside, lambda: saved.damage, *known, saved.call, saved.ending, cls)
 
 
 def _har(source: Source, wanted: Wanted) -> Recognition | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..._core import Message
 from ...errors import DecodeError
 from ..calls.call import Call, Choice
 from ..detection.judge import Judge, Types
@@ -58,3 +59,4 @@ class Layer(NamedTuple):
     inner_framing: str | None = None
     call: Call | None = None
     ending: Sequence[Payload] = ()  # What follows the messages inside it.
+    inner_type: type[Message] | None = None

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import math
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from typing import Any, TypeAlias
 
-from ..._core import DOUBLE, FLOAT, Kind
+from ..._core import DOUBLE, FLOAT, SCALARS, Kind
 from ...errors import DecodeError
 from ...text.literals import quote_bytes, quote_string
 from ...text.printer import formatter
 from ...text.unknown import is_shortest
 from ...wire import (
     I32,
+    I64,
     LEN,
     MAX_DEPTH,
     START_GROUP,
     VARINT,
     WireField,
+    encode_field,
 )
 from ..detection.fit import is_believable
 from .guess import is_message, is_text, packed_kind
@@ -25,6 +27,7 @@ from .scanning import Scanned, scan_fast
 
 # What follows a number in the text, by its kind.
 _SUFFIXES = {"int64": "", "double": "", "float": "f", "sfixed32": "i32", "sfixed64": "i64"}
+_NUMBERS = {"varint": VARINT, "fixed32": I32, "fixed64": I64}
 
 
 # A field: `(number, type, value, kind)`. The type is varint, fixed32, fixed64, string, bytes,
@@ -127,3 +130,26 @@ def raw_tree(fields: list[RawField]) -> list[dict[str, Any]]:
         if name in ("fixed32", "fixed64") and (seems := _as_float(value, kind)):
             tree[-1]["float"] = seems
     return tree
+
+
+def from_tree(tree: Any) -> bytes:
+    """The bytes of a `raw_tree` as the JSON parser gives it. Raises DecodeError."""
+    try:
+        return b"".join(_from_node(**dict(each)) for each in tree)
+    except (AttributeError, TypeError, ValueError, LookupError, RecursionError):
+        raise DecodeError('"fields" is not as `decode` prints a message with no type') from None
+
+
+def _from_node(number: bytes, type: str, value: Any, float: object = None) -> bytes:
+    if type == "verbatim":
+        return b64decode(value)
+    if type in _NUMBERS:
+        return encode_field(int(number), _NUMBERS[type], int(value))
+    if type in ("message", "group"):
+        payload = from_tree(value)
+    elif type.startswith("packed "):
+        kind = SCALARS[type.removeprefix("packed ")]
+        payload = b"".join(kind.encode(kind.usual(each)) for each in value)
+    else:
+        payload = {"string": str.encode, "bytes": b64decode}[type](value)  # type: ignore[operator]
+    return encode_field(int(number), START_GROUP if type == "group" else LEN, payload)

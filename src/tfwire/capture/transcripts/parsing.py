@@ -160,6 +160,12 @@ def _parse_raw(part: str, lines_before: int, cls: type[Message], registry: Regis
         raise
 
 
+def _parse_tree(tree: Any, cls: type[Message], registry: Registry) -> bytes:
+    from ..schemaless.raw import from_tree
+
+    return from_tree(tree)
+
+
 def json_entries(
     pieces: Iterable[bytes], max_size: int, judge: Judge, fast: FastPath
 ) -> Iterator[Entry | Batch]:
@@ -221,6 +227,9 @@ def _json_entry(pairs: Any, read: Any, judge: Judge, is_field: Callable[[str], b
         return Entry(
             partial(read, value if key == VALUE_KEY else pairs, ""), key, method, call=call
         )
+    is_raw = key == "@candidates" or (key == "fields" and not (judge.given and is_field(key)))
+    if call and is_raw:
+        return Entry(partial(_parse_tree, dict(pairs).get("fields")), "", _EMPTY, call="raw")
     is_mark = type(value) is str and key in (TRAILER_KEY, TYPE_KEY)
     if is_mark and is_field(key):
         is_mark = key == TYPE_KEY and [each for each, _ in pairs].count(key) > 1

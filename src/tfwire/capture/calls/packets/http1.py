@@ -65,6 +65,8 @@ class Http1(Stage):
         if sender == link.client and last and (last.upgrade or last.method == b"CONNECT"):
             del unparsed[_LARGEST_HEADERS:]
             return False  # The answer will say what this is.
+        if b"\n" not in unparsed and len(unparsed) < _LARGEST_HEADERS:  # A URL may be long.
+            return False
         if request := _REQUEST.search(unparsed):
             request = None if _RESPONSE.search(unparsed, 0, request.start()) else request
         role: Any
@@ -131,7 +133,7 @@ class Http1(Stage):
         return bytes(parser.trailing_data[0])
 
     def _request(self, sender: int, pending: _Pending, event: Any) -> None:
-        target = re.sub(r"^\w+://[^/]*", "", event.target.decode("latin-1"))  # As sent to a proxy.
+        target = event.target.decode("latin-1")
         headers = _headers(event, (":method", event.method.decode()), (":path", target))
         pending.method, pending.upgrade = event.method, headers.get("upgrade", "").lower()
         if event.method != b"CONNECT":

@@ -38,7 +38,7 @@ class Http2(Stage):
 
     def __init__(self, link: Link, first: Exchange | None = None) -> None:
         super().__init__(link)
-        self._ends = _End(), _End()
+        self._ends, link.shows_trailers = (_End(), _End()), True
         self._streams: dict[int, Exchange] = {1: first} if first else {}
         self._closed: dict[int, None] = {}
         self._time, self._tables = 0.0, 0

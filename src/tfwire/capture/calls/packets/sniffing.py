@@ -12,6 +12,7 @@ _PROXY_V1, _PROXY_V2 = b"PROXY ", b"\r\n\r\n\0\r\nQUIT\n"
 _LONGEST_V1 = 107
 _ENOUGH = 9  # Bytes: the header of an HTTP/2 frame.
 _TLS = re.compile(rb"[\x14-\x17]\x03[\0-\4]").match
+_HELLO = re.compile(rb"\x16\x03[\0-\4]..[\1\2]\0", re.S).match
 _HTTP1 = re.compile(rb"HTTP/1\.[01] |(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|CONNECT) ").match
 
 
@@ -24,10 +25,15 @@ class Sniffer(Stage):
         self._starts: list[bytearray | None] = [bytearray(), bytearray()]  # Until passed on.
         self._is_guess = False
         self._gaps: dict[int, str] = {}
+        self._is_framed = link.port is not None and bool(link.traffic.choice.framing)
+        self._time = 0.0
 
     def take(self, sender: int, data: bytes, time: float) -> None:
+        if self._stage is None and self._is_framed and self._starts[1 - sender]:
+            self._pass_on_start(1 - sender)  # An answer shows that no more of it was to come.
         if (start := self._starts[sender]) is not None:
             start += data
+            self._time = time
             if (size := _proxy_header_size(start)) is None:
                 return
             del start[:size]
@@ -47,7 +53,7 @@ class Sniffer(Stage):
         link, is_late = self.link, not self.link.is_from_start or sender in self._gaps
         is_http2 = PREFACE.startswith(start[: len(PREFACE)]) or start[3:9] == b"\4\0\0\0\0\0"
         self._is_guess = False
-        if _TLS(start):
+        if (_HELLO if self._is_framed else _TLS)(start):  # A length may look like a record.
             from .tls import Tls
 
             self._stage = Tls(link, Sniffer)
@@ -66,6 +72,15 @@ class Sniffer(Stage):
         for each, reason in self._gaps.items():
             self._stage.lose(each, None, reason)
 
+    def _pass_on_start(self, sender: int) -> None:
+        """Stop waiting for more of a start that is too short to recognise."""
+        if start := self._starts[sender]:
+            self._starts[sender] = None
+            if self._stage is None:
+                self._choose(sender, bytes(start))
+            assert self._stage is not None
+            self._stage.take(sender, bytes(start), self._time)
+
     def lose(self, sender: int, size: int | None, reason: str) -> None:
         self._starts[sender] = None
         if self._stage:
@@ -74,12 +89,8 @@ class Sniffer(Stage):
             self._gaps[sender] = reason
 
     def close(self, is_over: bool, time: float) -> None:
-        for sender, start in enumerate(self._starts):
-            if start:  # It was too short to recognise.
-                if self._stage is None:
-                    self._choose(sender, bytes(start))
-                assert self._stage is not None
-                self._stage.take(sender, bytes(start), time)
+        for sender in (0, 1):
+            self._pass_on_start(sender)
         if self._stage is None and self._gaps:
             self._choose(next(iter(self._gaps)), b"?")
         if self._stage:
