@@ -31,7 +31,7 @@ from .runtimes import RUNTIMES
 from .worker import JOBS, Runner
 
 USUAL = ["everyday", "streams", "core", "graphs", "weights", "formats", "data", "process"]
-SECTIONS = [*USUAL, "wide", "features"]
+SECTIONS = [*USUAL, "integers", "wide", "features"]
 GOOGLE = ["tfwire", "upb", "google-pure"]
 BINARY = ["decode", "encode", "read"]
 FORMATS = ["print text", "parse text", "print JSON", "parse JSON"]
@@ -59,7 +59,9 @@ def parse_arguments():
     add("--json", metavar="FILE", nargs="?", const="-", help="write the results as JSON")
     add("--chart", metavar="FILE", help="draw the core results as SVG")
     add("--file", help="time a file of your own, in any form that tfwire reads")
-    add("--schema", metavar="PATH", help="its .proto file or descriptor set")
+    text = "its .proto files, folders of them or descriptor sets; may be repeated"
+    add("--schema", metavar="PATH", action="append", default=[], type=Path, help=text)
+    add("-I", dest="include", metavar="DIR", action="append", default=[], help="look for imports")
     add("--type", help="its type, if that cannot be detected")
     add(
         "--profile", metavar="WORKLOAD", nargs="?", const="", help="profile one workload, or --file"
@@ -78,7 +80,7 @@ def parse_arguments():
 
 def own_file(args):
     try:
-        schema = tfwire.schema.load(args.schema) if args.schema else None
+        schema = tfwire.schema.load(*args.schema, include=args.include) if args.schema else None
         with Capture(Path(args.file), args.type, schema=schema) as capture:
             m = next(capture.messages())
     except (OSError, ValueError) as error:
@@ -89,7 +91,9 @@ def own_file(args):
 def profile(args):
     name = args.profile or args.file
     messages = (
-        own_file(args) if args.file else everyday.workloads() | workloads.core() | workloads.wide()
+        own_file(args)
+        if args.file
+        else everyday.workloads() | workloads.core() | workloads.wide() | workloads.integers()
     )
     others = {} if name in messages else features.cases(10)
     if name in messages:
@@ -109,12 +113,12 @@ def profile(args):
 def measure_file(args, settings):
     """Against Google's two runtimes. The other peers take seconds a call on a real model."""
     messages = own_file(args)
-    with schemas.using(Path(args.schema)) if args.schema else nullcontext():
+    with schemas.using(args.schema, args.include) if args.schema else nullcontext():
         yield from turns.compare("your file", messages, [*BINARY, *EVERYDAY[1:]], GOOGLE, settings)
 
 
 def measure_everyday(settings):
-    with schemas.using(everyday.SCHEMAS):
+    with schemas.using([everyday.SCHEMAS]):
         runtimes = [name for name in RUNTIMES if name != "protobuf-py-native"]
         yield from turns.compare("everyday", everyday.workloads(), EVERYDAY, runtimes, settings)
 
@@ -146,6 +150,9 @@ def measure(args):
         ),
         "data": lambda: datasets.compare(settings),
         "process": lambda: processes.compare(settings),
+        "integers": lambda: turns.compare(
+            "integers", workloads.integers(), EVERYDAY, GOOGLE, settings
+        ),
         "wide": lambda: turns.compare("wide", workloads.wide(), BINARY, GOOGLE, settings),
         "features": lambda: features.measure(settings),
     }
@@ -165,7 +172,7 @@ def main():
     installed = {each.name.replace("_", "-"): each.version for each in metadata.distributions()}
     versions = {name: installed[name] for name in PEERS if name in installed}
     about = {"python": platform.python_version(), "machine": platform.machine()} | versions
-    document = json.dumps({"versions": about, "results": results}, indent=1)
+    document = json.dumps({"versions": about, "quick": args.quick, "results": results}, indent=1)
     if args.json == "-":
         print(document)
     else:
@@ -174,6 +181,8 @@ def main():
         if args.all or args.file or "features" in args.sections:
             versions = ", ".join(f"{name} {value}" for name, value in about.items())
             print("", versions, "", report.table(results), sep="\n")
+        if args.quick:
+            print("\nThis was one short round (--quick), so its figures are not to be compared.")
         if args.json:
             Path(args.json).write_text(document + "\n")
     if args.chart and report.against(results, "core", "decode", report.PURE_PEERS):

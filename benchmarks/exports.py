@@ -85,10 +85,15 @@ def _tokens(rng):
     return {"ids": ids, "mask": [1] * len(ids), "label": rng.randrange(2)}
 
 
+def _long_tokens(rng):
+    return {"ids": [rng.randrange(50_000) for _ in range(512)], "label": rng.randrange(2)}
+
+
 DATASETS = {
     "39 small features": (_clicks, 20_000),
     "reviews": (_reviews, 100_000),
     "tokens": (_tokens, 50_000),
+    "512 tokens": (_long_tokens, 10_000),
 }
 
 

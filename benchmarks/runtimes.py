@@ -14,6 +14,8 @@ from .building import Dialect, follow, recipe
 from .peers import betterproto2, protobuf_py, pure_protobuf
 from .reading import read_by_attribute, read_by_listing, read_by_our_listing
 
+_TAKE_JSON = {f"google.protobuf.{name}" for name in ("Struct", "Value", "ListValue")}
+
 
 def _built(m, cls):
     read_by_attribute(m, cls, False)
@@ -49,7 +51,9 @@ def _google_pool(backend):
     if api_implementation.Type() != backend:
         raise ImportError(f"protobuf has no {backend} backend here")
     pool = descriptor_pool.DescriptorPool()
-    for file in descriptor_pb2.FileDescriptorSet.FromString(schemas.current()).file:
+    for file in schemas.in_order(
+        descriptor_pb2.FileDescriptorSet.FromString(schemas.current()).file
+    ):
         pool.AddSerializedFile(file.SerializeToString())
     return pool
 
@@ -62,14 +66,17 @@ def google(backend, cls):
         """Sub-messages are given as dicts, which spares a copy of them at each level."""
 
         def constructor(self, cls):
-            return dict
+            # In these types' constructors a dict stands for JSON, and not for their fields.
+            name = tfwire.describe(cls).full_name
+            return class_of(name) if name in _TAKE_JSON else dict
 
         def keyword(self, cls, field):
             return field.name
 
-    theirs = message_factory.GetMessageClass(
-        pool.FindMessageTypeByName(tfwire.describe(cls).full_name)
-    )
+    def class_of(name):
+        return message_factory.GetMessageClass(pool.FindMessageTypeByName(name))
+
+    theirs = class_of(tfwire.describe(cls).full_name)
     operations = jobs.operations(
         theirs.FromString, theirs.SerializeToString, lambda attr: attr.WhichOneof("value")
     ) | {
@@ -77,8 +84,8 @@ def google(backend, cls):
         "read": lambda data: read_by_attribute(theirs.FromString(data), cls, True),
         "read, listing": lambda data: read_by_listing(theirs.FromString(data)),
         "encode": theirs.SerializeToString,
-        "recipe": lambda m: recipe(m, Theirs()),
-        "build, encode": lambda steps: theirs(**follow(steps)).SerializeToString(),
+        "recipe": lambda m: (theirs, *recipe(m, Theirs())[1:]),
+        "build, encode": lambda steps: follow(steps).SerializeToString(),
     }
     if backend != "upb":
         return operations

@@ -135,7 +135,8 @@ def compare(settings):
     with tempfile.TemporaryDirectory() as name:
         folder, data = Path(name), list(messages(settings.stream_length))
         peers = {"library": PROTO}
-        if (compiled := Path(schemas.compiled(PROTO, folder))).exists():
+        schemas.compile_to(compiled := folder / "schema.desc", [PROTO], [])
+        if compiled.exists():
             peers["upb"] = compiled
         list(_rows(folder, peers, "tfrecord", data[:99]))  # This compiles the bytecode.
         for framing in FRAMINGS:

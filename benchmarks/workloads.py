@@ -107,6 +107,20 @@ def wide(scale=1):
     }
 
 
+def integers():
+    """Packed lists of 1,000 varints."""
+    rng = random.Random(1)
+    lists = {
+        "2 to 6 bytes": lambda: rng.randrange(128, 1 << 7 * rng.randint(2, 6)),
+        "token ids": lambda: rng.randrange(50_000),
+        "half negative": lambda: rng.randrange(-1_000_000, 1_000_000),
+    }
+    return {
+        name: _encoded(tf.Int64List(value=[make() for _ in range(1000)]))
+        for name, make in lists.items()
+    }
+
+
 def write_frozen_graph(file, size):
     """MobileNetV2's optimised nodes, filled up to `size` bytes with constants of 4 KB to 8 MB."""
     rng = random.Random(1)

@@ -171,6 +171,15 @@ class Row:
                 values = getattr(kind, "members", (False, True))
                 self.names = {each: self.spell(kind.checked(each)) for each in values}
 
+    def joined(self, values: Any, separator: str) -> str | None:
+        """Many integers in one call, if that is what these are and all are in range."""
+        kind: Any = self.field.kind
+        if len(values) <= FEW or kind.usual is not int or set(map(type, values)) != {int}:
+            return None
+        if min(values) < kind.low or max(values) > kind.high:
+            return None
+        return (f"%d{separator.replace('%', '%%')}" * (len(values) - 1) + "%d") % tuple(values)
+
 
 class BasePrinter:
     """With no `write`, `run` returns the text. `shorten` cuts long values, for a terminal."""

@@ -22,7 +22,7 @@ from .._formats.parsing import Slot, Table, check_whole, hoards, table_of
 from .._formats.reading import TOO_DEEP
 from ..errors import TOO_DEEP_FOR_STACK, DecodeError, quote
 from .keys import TYPE_KEY, UNKNOWN_KEY
-from .scalars import converter, to_bytes
+from .scalars import converter, integers, to_bytes
 from .syntax import OBJECTS, Large, LargeArray, LargeObject, mismatch
 from .well_known import form_of
 
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 _BOOL_KEYS = {"true": True, "false": False}
 _NOT_GIVEN: Any = object()
 _new = object.__new__
+_FEW = 8  # A longer list of integers is converted in bulk.
 
 
 class _Slot(Slot):
@@ -148,6 +149,8 @@ class _Parser:
 
     def elements(self, values: Any, slot: _Slot, depth: int, before: int) -> list[Any]:
         """A list, or the part of one that has `before` elements in front of it."""
+        if len(values) > _FEW and slot.kind.usual is int and (whole := integers(values, slot.kind)):
+            return whole
         into: list[Any] = []
         convert = slot.convert
         inner: Any = None if convert else slot.inner or slot.look_inside()

@@ -288,7 +288,10 @@ class Printer(BasePrinter):
         for block in self.blocks(row.field, batches):
             is_cut = self.shorten and len(block) > LONGEST_VALUE
             block = block[:MOST_ELEMENTS] if is_cut else block
-            if None not in (texts := list(map(row.spell, block))):
+            quote = '"' if row.is_wide else ""
+            if numbers := row.joined(block, quote + comma + quote):
+                self.add_long(f"{opening}{quote}{numbers}{quote}")
+            elif None not in (texts := list(map(row.spell, block))):
                 self.add_long(opening + comma.join(texts))
             else:
                 for value in block:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+_PLAIN_INTEGERS = re.compile(r"(?:-?(?:0|[1-9][0-9]*)(?:,|\Z))*").fullmatch
 _NUMBER = re.compile(r"(-?)(0|[1-9][0-9]*)(?:\.([0-9]+))?(?:[eE]([+-]?[0-9]+))?").fullmatch
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]*(={0,2})").fullmatch
 _NOT_FINITE = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
@@ -70,6 +71,18 @@ def to_bytes(value: Any) -> bytes:
         raise mismatch("base64", value)
     padded = value if len(value) % 4 == 0 else value + "=="
     return a2b_base64(padded.replace("-", "+").replace("_", "/"))
+
+
+def integers(values: list[Any], kind: Any) -> list[int] | None:
+    """A whole list, if it holds only plain integers that are in range."""
+    types = set(map(type, values))
+    if types != {bytes} and not (types == {str} and _PLAIN_INTEGERS(",".join(values))):
+        return None
+    try:
+        numbers = list(map(int, values))
+    except ValueError:
+        return None
+    return numbers if kind.low <= min(numbers) and max(numbers) <= kind.high else None
 
 
 def _integer(value: Any, kind: Integer) -> int:

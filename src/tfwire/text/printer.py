@@ -206,8 +206,9 @@ class Printer(BasePrinter):
                 shown = block[: max(0, MOST_ELEMENTS - count)] if is_long else block
                 count += len(block)
                 left_out = count - MOST_ELEMENTS if is_long else 0
-            texts = list(map(row.spell, shown))
-            if None in texts:
+            if numbers := row.joined(shown, "\n" + opening):
+                self.add_long(f"{opening}{numbers}\n")
+            elif None in (texts := list(map(row.spell, shown))):
                 for value in shown:
                     self.scalar(row, value, pad)
             elif texts:

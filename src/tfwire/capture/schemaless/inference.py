@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 from ..._core import DOUBLE, FLOAT, INT64, Kind, is_field_number
 from ...errors import DecodeError
@@ -13,13 +14,14 @@ from .guess import is_message, is_text, packed_kind
 
 _DEEPEST_GROUP = 30  # protoc nests declarations no deeper.
 _VOTERS = 64
+_LONGEST_COPY = 256  # A longer value is a view, or each level of nesting would copy it again.
 
 
 class _Seen:
     """The payloads of one field, by wire type."""
 
     def __init__(self) -> None:
-        self.values: dict[int, list[bytes]] = {}
+        self.values: dict[int, list[Any]] = {}
         self.is_repeated = False
 
 
@@ -35,10 +37,11 @@ def _gathered(samples: Iterable[bytes], depth: int) -> dict[int, _Seen]:
     """Raises DecodeError unless one message could have written all the samples."""
     fields: dict[int, _Seen] = {}
     for data in samples:
-        numbers = set()
+        numbers, view = set(), memoryview(data)
         for number, wire_type, _, start, stop, _, _ in scan(data, max_depth=depth):
             seen = fields.get(number) or fields.setdefault(number, _Seen())
-            seen.values.setdefault(wire_type, []).append(data[start:stop])
+            value = view[start:stop] if stop - start > _LONGEST_COPY else bytes(data[start:stop])
+            seen.values.setdefault(wire_type, []).append(value)
             seen.is_repeated |= number in numbers
             numbers.add(number)
     for number, seen in fields.items():
@@ -61,7 +64,7 @@ def _is_list_both_ways(seen: _Seen) -> bool:
 def _all_unpack(kind: Kind, values: list[bytes]) -> bool:
     try:
         for each in values:
-            kind.decode_packed(each)
+            kind.decode_packed(bytes(each))
     except DecodeError:
         return False
     return True
@@ -110,8 +113,8 @@ class _Writer:
         filled = [each for each in values if each]
         if not filled:
             return "bytes", "always empty, so it may be a string or a message"
-        could_nest = depth and all(is_message(each, 0, len(each)) for each in filled)
-        if all(is_text(each, 0, len(each)) for each in filled):
+        could_nest = depth and all(is_message(bytes(each), 0, len(each)) for each in filled)
+        if all(is_text(bytes(each), 0, len(each)) for each in filled):
             return "string", "or bytes" + ", or a message" * bool(could_nest)
         if could_nest:
             place = len(self.messages)
@@ -138,6 +141,6 @@ def _number(wire_type: int, values: list[bytes]) -> tuple[str, str]:
 
 def _packed(values: list[bytes]) -> Kind | None:
     filled = [each for each in values if each]
-    votes = Counter(packed_kind(each, 0, len(each)) for each in filled[:_VOTERS])
+    votes = Counter(packed_kind(bytes(each), 0, len(each)) for each in filled[:_VOTERS])
     kind = votes.most_common(1)[0][0]
     return kind if kind and _all_unpack(kind, filled) else None
