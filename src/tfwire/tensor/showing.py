@@ -59,7 +59,7 @@ def note(t: Any) -> str:
     except DecodeError:
         return "not TensorFlow's tensor"
     try:
-        return f"{_heading(t)} = {_first_values(Values(t))}"
+        return f"{_heading(t)} = {_first_values(Values(t, _FIRST))}"
     except ValueError as error:
         return f"{_heading(t)}: {error}"
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
-from .._core import Message, decode, describe, encode_part, packed_payload, peek
+from .._core import Message, decode, describe, encode_part, in_batches, packed_payload
 from ..errors import DecodeError, count
 from ..tf.graph import TensorProto, TensorShapeProto
 from ..wire import decode_varint
@@ -42,35 +43,39 @@ def check_shape(shape: list[int]) -> None:
         raise ValueError(f"a tensor's shape has at most {MOST_AXES} axes, all of known size")
 
 
+_NOT_A_BOOL = re.compile(rb"[^\0\1]").search
+
+
 class Values:
     """A tensor's values, checked against its shape and not yet unpacked. Raises ValueError.
 
     It has `size` values. The first `given` are in `held`, as little-endian bytes or for strings as
-    a list. The last of those, or else zero, fills the rest.
+    a list. The last of those, or else zero, fills the rest. With `first`, no more need be held.
     """
 
-    def __init__(self, t: TensorProto) -> None:
+    def __init__(self, t: TensorProto, first: int | None = None) -> None:
         t = own(t)
         self.dtype, self.shape = dtype_of(t.dtype), shape_of(t)
         check_shape(self.shape)
         self.size = math.prod(self.shape)
-        content = t.tensor_content
-        content = (
-            content
-            if type(content) is bytes
-            else describe(t).by_name["tensor_content"].kind.encode(content)
-        )
+        content: Any = t.tensor_content
+        # A printer's view may be too large to copy.
+        is_view = type(content) is memoryview and (content.format, content.strides) == ("B", (1,))
+        if not (
+            type(content) is bytes or (is_view and content.readonly and self.dtype is not STRING)
+        ):
+            content = describe(t).by_name["tensor_content"].kind.encode(content)
         self.held: Any
         if self.dtype is STRING:
             self.held = _strings(content, self.size) if content else t.string_val
             self.given = len(self.held)
         else:
-            self.held = content or self._listed(t)
-            self.given, left_over = divmod(len(self.held), self.dtype.size)
+            self.held, length = (content, len(content)) if content else self._listed(t, first)
+            self.given, left_over = divmod(length, self.dtype.size)
             if left_over or (content and self.given != self.size):
                 wanted = count(self.size * self.dtype.size, "byte")
-                raise ValueError(f"the shape needs {wanted}, and the tensor has {len(self.held)}")
-            if self.dtype.numpy == "b1" and self.held.translate(None, b"\0\1"):
+                raise ValueError(f"the shape needs {wanted}, and the tensor has {length}")
+            if self.dtype.numpy == "b1" and _NOT_A_BOOL(self.held):
                 raise ValueError("a bool of the tensor is neither 0 nor 1")
         # TensorFlow writes an empty tensor of strings with one value.
         if not self.size and self.given == 1:
@@ -80,16 +85,23 @@ class Values:
                 f"the shape needs {count(self.size, 'value')}, and the tensor has {self.given}"
             )
 
-    def _listed(self, t: TensorProto) -> Any:
+    def _listed(self, t: TensorProto, first: int | None) -> tuple[Any, int]:
+        """The values as `tensor_content` would have them, and the length of all of those."""
         dtype, field = self.dtype, describe(t).by_name[self.dtype.listed]
+        kind, pieces, length = field.kind, [], 0
         if field.is_singular:
-            return field.kind.encode(getattr(t, field.attribute))
-        if dtype.listed_code in "fd" and (raw := packed_payload(t, field)) is not None:
-            return raw  # Packed floats are already as `tensor_content` would have them.
-        numbers = field.checked_container(peek(field, vars(t)))
-        if dtype.listed_code == "f":  # Only the kind keeps every NaN's bits.
-            return field.kind.encode_packed(numbers) or b"".join(map(field.kind.encode, numbers))
-        return dtype.from_listed(numbers)
+            return (raw := kind.encode(getattr(t, field.attribute))), len(raw)
+        if dtype.listed_code in "fd" and (view := packed_payload(t, field)) is not None:
+            return view, len(view)
+        for numbers in map(field.checked_container, in_batches(field, vars(t))):
+            if dtype.listed_code == "f":  # Only the kind keeps every NaN's bits.
+                raw = kind.encode_packed(numbers) or b"".join(map(kind.encode, numbers))
+            else:
+                raw = dtype.from_listed(numbers)
+            if first is None or length < first * dtype.size:
+                pieces.append(raw)
+            length += len(raw)
+        return b"".join(pieces), length
 
     def unpacked(self, start: int, stop: int) -> Sequence[Any]:
         """The values from `start` to `stop`, in row-major order."""

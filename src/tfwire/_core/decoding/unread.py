@@ -12,7 +12,7 @@ from .waiting import end_of_elements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from typing import Any, TypeAlias
 
     from ..base import Message
@@ -143,14 +143,18 @@ def has_elements(field: Field, held: dict[str, Any]) -> bool:
     return any(True for _ in elements(field, held))
 
 
-def elements(field: Field, held: dict[str, Any]) -> Iterator[Any]:
-    """The elements of a list in a message's `__dict__`. They are never all built at once."""
+def in_batches(field: Field, held: dict[str, Any]) -> Iterable[Any]:
+    """A list in a message's `__dict__`: whole, or if it is lazy, as several that are not kept."""
     unread = held.get(field.lazy_key)
     if unread is None or field.attribute in held:
-        yield from held.get(field.attribute, ())
-    else:
-        for batch in batches(field, unread):
-            yield from batch
+        return [held.get(field.attribute, ())]
+    return batches(field, unread)
+
+
+def elements(field: Field, held: dict[str, Any]) -> Iterator[Any]:
+    """The elements of a list in a message's `__dict__`. They are never all built at once."""
+    for batch in in_batches(field, held):
+        yield from batch
 
 
 def packed_pieces(kind: Kind, b: bytes, start: int, stop: int, size: int) -> Iterator[bytes]:
