@@ -50,7 +50,8 @@ def _json(value: Any) -> str:
         text = _AS_IT_IS(value)
     except ValueError:
         text = _AS_IT_IS(value := _with_words(value))
-    return text if text.isprintable() else _ESCAPED(value)
+    is_plain = "\x7f" not in text if text.isascii() else text.isprintable()
+    return text if is_plain else _ESCAPED(value)
 
 
 def _with_words(value: Any) -> Any:

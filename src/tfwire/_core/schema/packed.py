@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from .kinds import Integer
 
-_PIECE = 2048  # Bytes or values at a time. The masks cover this many lanes.
+_PIECE = 4096  # Bytes or values at a time. The masks cover this many lanes.
 _WITH_TOP_BIT = bytes(range(128, 256)) * 2
 _WITHOUT_TOP_BIT = bytes(128) + bytes(range(128))  # It also turns padding into zeros.
 _TAB_IF_LAST = b"\t" * 128 + bytes(128)
@@ -27,6 +27,12 @@ def _mask(pattern: int, period: int, width: int) -> int:
     """`pattern` every `period` bytes, across a whole piece of lanes of `width` bytes."""
     times = (_PIECE + 1) * width // period
     return int.from_bytes(pattern.to_bytes(period, "little") * times, "little")
+
+
+@cache
+def _upper_halves(bits: int, width: int) -> list[tuple[int, int]]:
+    """For each round: the bytes in half a group, and the upper halves, at `bits` to a byte."""
+    return [(n, _mask((1 << bits * n) - 1 << bits * n, 2 * n, width)) for n in _HALVES[width]]
 
 
 def decode(block: bytes, kind: Integer) -> list[int] | None:
@@ -51,8 +57,8 @@ def _decode_piece(block: bytes, marks: bytes, kind: Integer) -> tuple[int, ...]:
     marked[1::2] = marks
     padded = marked.translate(None, b"\0").expandtabs(width).translate(_WITHOUT_TOP_BIT)
     lanes = int.from_bytes(padded, "little")
-    for half in _HALVES[width]:
-        upper = lanes & _mask((1 << 8 * half) - 1 << 8 * half, 2 * half, width)
+    for half, mask in _upper_halves(8, width):
+        upper = lanes & mask
         lanes = lanes ^ upper | upper >> half
     bits = min(8 * width, kind.bits)  # Any bits above these are dropped.
     if kind.is_zigzag:
@@ -86,8 +92,8 @@ def _encode_piece(values: Sequence[int], kind: Integer) -> bytes:
         width, wide = 16, memoryview(bytearray(16 * count))
         wide.cast("Q")[::2] = memoryview(lanes.to_bytes(8 * count, "little")).cast("Q")
         lanes = int.from_bytes(wide, "little")
-    for half in reversed(_HALVES[width]):
-        upper = lanes & _mask((1 << 7 * half) - 1 << 7 * half, 2 * half, width)
+    for half, mask in reversed(_upper_halves(7, width)):
+        upper = lanes & mask
         lanes = lanes ^ upper | upper << half
     # A byte gets its top bit if any later byte of its lane is not zero.
     exact = _mask(0x7F, 1, width) >> 8 * width * (_PIECE + 1 - count)
