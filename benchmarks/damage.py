@@ -28,7 +28,8 @@ except tfwire.DecodeError:
 COMMAND = """
 import os, sys, tfwire.cli
 os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-tfwire.cli.main(%s + [sys.argv[1], *(["--schema", sys.argv[2], "-t", sys.argv[3]] if sys.argv[2:] else [])])
+typed = ["--schema", sys.argv[2], "--type", sys.argv[3]] if sys.argv[2:] else []
+tfwire.cli.main([*%s, sys.argv[1], *typed])
 """
 JOBS = {
     "decode()": LIBRARY % "decode",

@@ -9,7 +9,6 @@ import zlib
 import pytest
 
 import tfwire
-from tests.declared import ALL
 from tests.effort import sample
 from tests.support import DATA, ROOT, delimited, framed, nested
 
@@ -91,23 +90,29 @@ def test_a_hostile_error_text(piece):
     assert done.returncode == 1 and done.stderr.count(b"\n") == 1 and len(done.stderr) < 500
 
 
-def test_the_worst_memory_an_input_byte():
+@pytest.mark.parametrize("lists", [1, 6, 22, 171])
+def test_the_worst_memory_an_input_byte(lists):
     """docs/limits.md gives this bound. The cheapest large object is an empty message in a list."""
-    worst = 0
-    for cls in ALL:
-        for field in tfwire.describe(cls).fields:
-            if field.repeated and field.message:
-                data = delimited(field.number, b"") * 500
-                tfwire.decode(data, cls)
-                tracemalloc.start()
-                kept = tfwire.decode(data, cls)
-                for each in getattr(kept, field.attribute):
-                    for inner in tfwire.describe(each).fields:
-                        getattr(each, inner.attribute)
-                worst = max(worst, tracemalloc.get_traced_memory()[1] / len(data))
-                tracemalloc.stop()
-                assert len(getattr(kept, field.attribute)) == 500
-    assert 350 < worst < 750
+    maps = "".join(f"map<int32, M> f{n} = {n};" for n in range(2, lists + 1))
+    schema = tfwire.schema.loads(f"syntax = 'proto3'; message M {{ repeated M m = 1; {maps} }}")
+    cls, chain = schema.message_type("M"), b""
+
+    def read_all(m):
+        assert [getattr(m, field.attribute) for field in tfwire.describe(cls).fields]
+        for each in m.m:
+            read_all(each)
+
+    for _ in range(60):
+        chain = delimited(1, chain)
+    for data in (delimited(1, b"") * 500, chain * 8):
+        read_all(tfwire.decode(data, cls))
+        tracemalloc.start()
+        kept = tfwire.decode(data, cls)
+        decoded = tracemalloc.get_traced_memory()[1] / len(data)
+        read_all(kept)
+        read = tracemalloc.get_traced_memory()[1] / len(data)
+        tracemalloc.stop()
+        assert 30 < decoded < 250 and 20 * lists < read < 250 + 60 * lists
 
 
 @pytest.mark.parametrize("form", sample(["binary", "gzip", "text", "json"], 4))
