@@ -71,7 +71,7 @@ def compile_to(made, paths, include):
         file for each in paths for file in (each.rglob("*.proto") if each.is_dir() else [each])
     ]
     protoc = [sys.executable, "-m", "grpc_tools.protoc", "--include_imports", f"-o{made}"]
-    given = [*map(os.path.abspath, include), *(each for each in paths if each.is_dir())]
+    given = [*include, *(each for each in paths if each.is_dir())]
     beside = [each.parent for each in paths if each.is_file()]
     errors = []
     # As tfwire does, this looks for imports from the folders above a file too.

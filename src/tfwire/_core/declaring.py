@@ -163,11 +163,8 @@ def message(
 
 def _attribute(cls: type, name: str, field: Field) -> str:
     """In a class's body Python renames `__x`. A field that gives that as its `name` keeps it."""
-    return (
-        field.name
-        if field.name[:2] == "__" and name == f"_{cls.__name__.lstrip('_')}{field.name}"
-        else name
-    )
+    given = field._given_name
+    return given if given[:2] == "__" and name == f"_{cls.__name__.lstrip('_')}{given}" else name
 
 
 class _LaterDefault:

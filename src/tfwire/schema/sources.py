@@ -17,6 +17,9 @@ LARGEST_FILE = 8 << 20
 LARGEST_SCHEMA = 32 << 20
 LONGEST_CHAIN = 100
 
+# A prefix of imports, which is empty or ends in a slash, and the folder that it stands for.
+Root = tuple[str, str]
+
 
 class Gathered(NamedTuple):
     """A schema's `files`, each after its imports, and the `paths` that they were read from."""
@@ -27,11 +30,20 @@ class Gathered(NamedTuple):
 
 def gather(paths: list[str], include: list[str]) -> Gathered:
     """The trees of the files at `paths` and of their imports. An import that is missing is left."""
-    for folder in include:
-        os.scandir(folder).close()
-    gatherer = _Gatherer([*include, *filter(os.path.isdir, paths)])
+    roots = [*map(_root, include), *(("", each) for each in paths if os.path.isdir(each))]
+    gatherer = _Gatherer(roots)
     files = gatherer.with_imports([file for path in paths for file in gatherer.given(path)])
+    gatherer.name_files()
     return Gathered(files, gatherer.paths)
+
+
+def _root(include: str) -> Root:
+    """As protoc does, this takes `prefix=folder` for a folder that holds what is under a prefix."""
+    prefix, _, folder = include.partition("=")
+    if folder and os.path.exists(folder) and not os.path.isdir(include):
+        return prefix.strip("/") + "/" if prefix.strip("/") else "", folder
+    os.scandir(include).close()
+    return "", include
 
 
 def gather_held(sources: Mapping[str, str | bytes]) -> list[FileNode]:
@@ -54,12 +66,14 @@ def _parsed(source: str | bytes, name: str, shown: str) -> FileNode:
 
 
 class _Gatherer:
-    def __init__(self, roots: list[str] | None) -> None:
+    def __init__(self, roots: list[Root] | None) -> None:
         self.roots = roots  # None if nothing may be read from disk.
         self.files: dict[str, FileNode] = {}  # By real path, or for a set's by name.
         self.done: dict[str, FileNode] = {}  # Each after its imports.
         self.paths: list[str] = []
         self.size = 0
+        self.reached: dict[str, set[str]] = {}  # By real path: the paths that led to it.
+        self.implied_roots: set[str] = set()  # Where imports were found with no root given.
 
     def given(self, path: str) -> Iterator[FileNode]:
         if os.path.isdir(path):
@@ -106,6 +120,7 @@ class _Gatherer:
 
     def source(self, path: str, data: bytes | None = None) -> FileNode:
         name = os.path.realpath(path)
+        self.reached.setdefault(name, set()).add(os.path.abspath(path))
         if name not in self.files:
             self.files[name] = _parsed(self.read(path) if data is None else data, name, path)
         return self.files[name]
@@ -147,17 +162,40 @@ class _Gatherer:
             while folder := folder.rpartition("/")[0]:
                 if f"{folder}/{name}" in self.files:
                     return self.files[f"{folder}/{name}"]
-        nearby = _roots_of(file.name, parts[0]) if is_on_disk else ()
-        for root in () if self.roots is None else [*self.roots, *nearby]:
-            path = os.path.join(root, *parts)
+        nearby = [("", each) for each in _roots_of(file.name, parts[0])] if is_on_disk else []
+        for prefix, root in () if self.roots is None else [*self.roots, *nearby]:
+            path = os.path.join(root, *parts[prefix.count("/") :])
             try:
-                if stat.S_ISREG(os.stat(path).st_mode):
+                if f"{name}/".startswith(prefix) and stat.S_ISREG(os.stat(path).st_mode):
+                    self.implied_roots.update([root] if (prefix, root) in nearby else [])
                     return self.source(path)
             except (FileNotFoundError, NotADirectoryError):
                 continue
         if name in SOURCES:
             self.files[name] = parse(SOURCES[name], name, name)
         return self.files.get(name)
+
+    def name_files(self) -> None:
+        """Give each file on disk the name that an import of it would have."""
+        roots = [*(self.roots or ()), *(("", each) for each in sorted(self.implied_roots))]
+        loose = []
+        for real, reached in self.reached.items():
+            names = (_under(root, path) for root in roots for path in [*sorted(reached), real])
+            if name := next(filter(None, names), None):
+                self.files[real].import_name = name
+            else:
+                loose.append(real)
+        above = os.path.commonpath(list(map(os.path.dirname, loose))) if loose else ""
+        for real in loose:
+            self.files[real].import_name = _under(("", above), real) or ""
+
+
+def _under(root: Root, path: str) -> str | None:
+    """The name of the file at `path` under a root, if it is there."""
+    prefix, folder = root[0], os.path.join(os.path.abspath(root[1]), "")
+    if not (path + os.sep).startswith(folder):
+        return None
+    return (prefix + path[len(folder) :].replace(os.sep, "/")).rstrip("/")
 
 
 def _roots_of(path: str, first: str) -> Iterator[str]:

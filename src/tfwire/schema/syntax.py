@@ -110,6 +110,7 @@ class FileNode(MessageNode):
     ) -> None:
         super().__init__(name, 0)
         self.shown, self.locate = shown, locate
+        self.import_name = name  # Such as `acme/order.proto`.
         self.source: str | bytes = ""
         self.syntax = "proto2"  # Or "proto3", or "editions".
         self.is_given = False  # Whether it was asked for, and not only imported.

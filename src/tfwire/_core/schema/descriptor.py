@@ -97,6 +97,7 @@ class Field:
         self.name, self.attribute, self.lazy_key = f"({extension})" if extension else name, "", ""
         self.packed = self._is_item = False
         self._type, self._packed, self._given_default = type_, packed, default
+        self._given_name = name
         if extension or json_name is not None:
             self.json_name = f"[{extension}]" if extension else str(json_name)
         if isinstance(type_, Kind):

@@ -93,7 +93,7 @@ class _Declared(Registry):
         self._modules: dict[str, Registry] = {}
 
     def seen_from(self, cls: type) -> Registry:
-        """The registry of a declared class, in which its own module's messages come first."""
+        """The registry of a declared class, in which the nearest module's messages come first."""
         if is_built_in(cls):
             return self
         return self._modules.setdefault(cls.__module__, _InModule(cls.__module__))
@@ -139,8 +139,13 @@ class _InModule(_Declared):
         classes = (
             () if full_name.startswith("google.protobuf.") else self.classes.get(full_name, ())
         )
-        own = [cls for cls in classes if cls.__module__ == self.module]
-        return own[-1] if own else super().find(full_name)
+        own = [cls for cls in reversed(classes) if self._nearness(cls) and not is_built_in(cls)]
+        return max(own, key=self._nearness) if own else super().find(full_name)
+
+    def _nearness(self, cls: type) -> int:
+        """How many leading parts its module's name shares with this one's."""
+        pairs = zip(cls.__module__.split("."), self.module.split("."), strict=False)
+        return [*(ours == theirs for ours, theirs in pairs), False].index(False)
 
 
 DECLARED: _Declared = _Declared()
