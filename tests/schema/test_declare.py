@@ -16,7 +16,6 @@ from tests import generate, oracle
 from tests.support import DATA, ROOT, imported, run
 from tests.test_embedding import CORE, SOURCE, output
 from tfwire import decode, describe, encode
-from tfwire._core import DECLARED
 from tfwire.schema import declare, load
 from tfwire.well_known import pack
 
@@ -32,16 +31,6 @@ SCHEMAS = {
     "tf": ([DATA / "tensorflow-2.21.desc"], []),
 }
 P3 = 'syntax = "proto3";\n'
-
-
-@pytest.fixture(autouse=True)
-def forget_what_was_declared():
-    before = {name: list(classes) for name, classes in DECLARED.classes.items()}
-    yield
-    for name, classes in list(DECLARED.classes.items()):
-        classes[:] = [c for c in classes if c in before.get(name, ()) or "tfwire" in c.__module__]
-        if not classes:
-            del DECLARED.classes[name]
 
 
 def classes_in(scope, module):

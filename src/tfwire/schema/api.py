@@ -49,14 +49,39 @@ def declare(
 ) -> str:
     """The source of a Python module that declares the schema that `load` would give.
 
-    With `types`, it has only those messages or methods and what they hold. A name that the schema
-    lacks raises ValueError. `package` is the name that the module imports tfwire by.
+    With `types`, it has only those types, services or methods and what they hold. A name that the
+    schema lacks raises ValueError. The module imports tfwire as `package`.
     """
     from .module import module_source
 
-    return module_source(
-        _gathered(paths, include).files, [types] if isinstance(types, str) else list(types), package
-    )
+    return module_source(_gathered(_in_order(paths), include).files, _listed(types), package)
+
+
+def declare_package(
+    *paths: str | os.PathLike[str],
+    include: Iterable[str | os.PathLike[str]] = (),
+    types: Iterable[str] = (),
+    package: str = "tfwire",
+    embed: bool = False,
+    parts: Iterable[str] = (),
+) -> dict[str, str]:
+    """As `declare`, but a package with a module for each file: each source, by its relative path.
+
+    `embed` adds a copy of the codec, with any `parts` among "text", "json" and "well_known". Then
+    `types` may name tfwire's own messages, and `paths` may be left out.
+    """
+    from .package import package_sources
+
+    files = _gathered(_in_order(paths), include).files if paths or not embed else []
+    return package_sources(files, _listed(types), package, _listed(parts) if embed else None)
+
+
+def _in_order(paths: Iterable[str | os.PathLike[str]]) -> tuple[str | os.PathLike[str], ...]:
+    return tuple(sorted(paths, key=os.path.realpath))
+
+
+def _listed(names: Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
 def _gathered(

@@ -2,7 +2,7 @@
 
 Each is read off the loaded class, so that both front ends give the same descriptor. A schema's
 names may hide Python's and tfwire's, so every name that the source uses goes through
-`_Writer.spelt`.
+`Imports`.
 """
 
 from __future__ import annotations
@@ -26,6 +26,7 @@ from .._core import (
 )
 from ..errors import quote
 from ..wire import LEN
+from .imports import Imports
 from .loaded import Schema
 from .names import scopes_of
 from .pysource import WIDTH, call, docstring, literal
@@ -43,10 +44,31 @@ _OF_INT = frozenset(dir(int)) | {"is_integer"}
 
 
 def module_source(files: list[FileNode], types: list[str], package: str) -> str:
-    if not all(part.isidentifier() and not iskeyword(part) for part in package.split(".")):
-        raise ValueError(f"{quote(package)} is not the name of a Python package")
+    """One module for a whole schema."""
     schema = Schema(files, ())
     selection = Selection(files, schema, types)
+    refuse_built_in(selection)
+    annotate(files, selection)
+    names = sorted({os.path.basename(file.name) for file in files if file.is_given})
+    about = ", ".join(names) if len(names) < 4 else f"{len(names)} files"
+    return ModuleWriter(Context(schema, selection), None, checked_package(package)).whole(about)
+
+
+def checked_package(package: str) -> str:
+    parts = package.lstrip(".").split(".") if package.strip(".") or not package else []
+    if not all(part.isidentifier() and not iskeyword(part) for part in parts):
+        raise ValueError(f"{quote(package)} is not the name of a Python package")
+    return package
+
+
+def refuse_built_in(selection: Selection) -> None:
+    for cls in selection.built_in:
+        name = describe(cls).full_name
+        raise ValueError(f"{name} is one of tfwire's own, and is not in the schema")
+
+
+def annotate(files: list[FileNode], selection: Selection) -> None:
+    """Give each node that is declared its comment."""
     nodes: dict[FileNode, list[Node]] = {}
     for node in selection.paths:
         # An extension's comment is in the file that declares it, which may be another.
@@ -58,92 +80,89 @@ def module_source(files: list[FileNode], types: list[str], package: str) -> str:
         extensions = [each for scope in scopes_of(file) for each in scope.extensions]
         if chosen := nodes.get(file, []) + extensions:
             file.annotate(chosen)
-    names = sorted({os.path.basename(file.name) for file in files if file.is_given})
-    about = ", ".join(names) if len(names) < 4 else f"{len(names)} files"
-    return _Writer(schema, selection, package).whole(about)
 
 
-class _Writer:
-    def __init__(self, schema: Schema, selection: Selection, package: str) -> None:
-        self.schema, self.selection, self.package = schema, selection, package
-        self.paths = {node.full_name: path for node, path in selection.paths.items()}
-        self.tops = {path for path in self.paths.values() if "." not in path}
+class Context:
+    """What the modules of one schema share. In a package, `places` has each file's module."""
+
+    def __init__(self, schema: Schema, selection: Selection) -> None:
+        self.schema, self.selection = schema, selection
+        self.nodes = {node.full_name: node for node in selection.paths}
+        self.places: dict[FileNode, list[str]] = {}
+        self.used: set[str] = set()  # The modules of `tfwire.tf` that they import.
+
+
+def relative(source: list[str], target: list[str]) -> str:
+    """How the module at `source` in a package names that at `target`."""
+    shared = [*map(str.__eq__, source[:-1], target[:-1]), False].index(False)
+    return "." * (len(source) - shared) + ".".join(target[shared:])
+
+
+class ModuleWriter:
+    """Writes the module of `file`, or with None that of all files. `package` names tfwire there."""
+
+    def __init__(self, context: Context, file: FileNode | None, package: str) -> None:
+        self.context, self.file, self.package = context, file, package
+        self.schema, self.selection = context.schema, (selection := context.selection)
+        self.nodes = selection.modules.get(file, [])
         self.defined: set[str] = set()  # The paths whose classes have been written so far.
         self.scope, self.attributes = "", set[str]()  # The class being written, and its names.
-        self.imported: dict[str, set[str]] = {}  # By module: the names taken from it.
-        self.modules: set[str] = set()  # Those that are imported whole.
         self.aliases: set[str] = set()  # Top-level classes that are hidden inside some class.
-        members = (
-            e for node in selection.paths if isinstance(node, MessageNode) for e in members_of(node)
-        )
-        methods = (each for kept in selection.services.values() for each in kept)
-        taken = {each.name for each in (*selection.paths, *members, *methods)} | self.tops
+        tops = {selection.paths[node] for node in self.nodes}
+        taken = set(tops)
+        for node in (each for top in self.nodes for each in selection.members(top)):
+            parts = members_of(node) if isinstance(node, MessageNode) else []
+            taken.update(each.name for each in (node, *parts, *getattr(node, "methods", ())))
         # A prefix for made-up names, which no name in the schema starts with.
         self.private = "_"
         while any(name.startswith(self.private) for name in taken):
             self.private = "x" + self.private
+        self.imports = Imports(tops, self.private)
 
     def spelt(self, module: str, name: str) -> str:
         """How to say `module.name` in the class being written."""
-        clashes = any(name in names for other, names in self.imported.items() if other != module)
-        if name in self.attributes or name in self.tops or clashes:
-            self.modules.add(module)
-            return f"{self.alias(module)}.{name}"
-        if module != "builtins":
-            self.imported.setdefault(module, set()).add(name)
-        return name
-
-    def alias(self, module: str) -> str:
-        return f"{self.private}{module.rpartition('.')[2]}_module"
+        return self.imports.name(module, name, self.attributes)
 
     def ours(self, name: str) -> str:
         return self.spelt(self.package, name)
 
-    def type_name(self, cls: type, full_name: str) -> tuple[str, bool]:
-        """How to name a class in the class being written, and whether it exists there yet."""
-        if full_name not in self.paths:
+    def type_name(self, cls: type, full_name: str, is_lazy: bool = False) -> tuple[str, str]:
+        """How to name a class in the class being written, and a function for it if that must wait.
+
+        Another module is imported only on first use if `is_lazy`.
+        """
+        if (node := self.context.nodes.get(full_name)) is None:
             top, dot, rest = cls.__qualname__.partition(".")
-            return self.spelt(
-                f"{self.package}.tf.{cls.__module__.rpartition('.')[2]}", top
-            ) + dot + rest, True
-        path = self.paths[full_name]
+            self.context.used.add(home := cls.__module__.rpartition(".")[2])
+            package = self.package if self.package[-1] == "." else self.package + "."
+            return self.spelt(f"{package}tf.{home}", top) + dot + rest, ""
+        path, places = self.selection.paths[node], self.context.places
+        top, dot, rest = path.partition(".")
+        if self.file and (file := self.selection.homes[node]) is not self.file:
+            module = relative(places[self.file], places[file])
+            local = self.imports.name(module, top, self.attributes, is_lazy)
+            return local + dot + rest, self.imports.loader(local, dot + rest) if is_lazy else ""
         if self.scope and path.startswith(self.scope + "."):
-            return path[len(self.scope) + 1 :], True
-        if (top := path.partition(".")[0]) in self.attributes:
+            return path[len(self.scope) + 1 :], ""
+        if top in self.attributes:
             self.aliases.add(top)
-            return self.private + path, False
-        return path, top in self.defined
+            return self.private + path, f"lambda: {self.private}{path}"
+        return path, "" if top in self.defined else f"lambda: {path}"
 
     def whole(self, about: str) -> str:
         body: list[str] = []
-        for node in self.selection.tops:
-            body += ["", "", *self.declaration(node, "")]
-            self.defined.add(self.paths[node.full_name])
-        services = [self.service(each) for each in self.selection.services]
-        self.scope, self.attributes = "", set()
+        for node in self.nodes:
+            if not isinstance(node, ServiceNode):
+                body += ["", "", *self.declaration(node, "")]
+                self.defined.add(self.selection.paths[node])
+        services = [self.service(each) for each in self.nodes if isinstance(each, ServiceNode)]
         if self.aliases:
             body += ["", "", "# These are for the classes in which an attribute has the same name."]
             body += [f"{self.private}{top} = {top}" for top in sorted(self.aliases)]
         body += [line for each in services for line in ("", "", *each)]
         lines = docstring(f"The messages of {about}, as `tfwire declare` wrote them.", "")
-        lines += ["", "from __future__ import annotations", *self.imports(), *body]
-        return "\n".join([*_waivers(lines), *lines]) + "\n"
-
-    def imports(self) -> list[str]:
-        lines = []
-        for is_ours in (False, True):
-            block = []
-            for module in sorted(self.modules):
-                if module.startswith(self.package) == is_ours:
-                    block.append(f"import {module} as {self.alias(module)}")
-            for module, names in sorted(self.imported.items()):
-                if module.startswith(self.package) == is_ours:
-                    ordered = sorted(names, key=_as_isort_would)
-                    line = f"from {module} import {', '.join(ordered)}"
-                    many = [f"from {module} import (", *(f"    {each}," for each in ordered), ")"]
-                    block += [line] if len(line) <= WIDTH else many
-            lines += ["", *block] if block else []
-        return lines
+        lines += ["", "from __future__ import annotations", *self.imports.lines(), *body]
+        return "\n".join([*_waivers(lines, self.imports.are_sorted), *lines]) + "\n"
 
     def declaration(self, node: Node, pad: str) -> list[str]:
         return self.enum(node, pad) if isinstance(node, EnumNode) else self.message(node, pad)
@@ -219,13 +238,15 @@ class _Writer:
 
     def held(self, field: Field, is_proto2: bool) -> tuple[str, str]:
         """The annotation for one of a field's values, and its type as `field` takes it."""
+        # An extension's type may be in a module that imports this one.
+        is_lazy = bool(field.extension)
         if field.message:
-            name, exists = self.type_name(field.message, describe(field.message).full_name)
-            return name, name if exists else f"lambda: {name}"
+            name, getter = self.type_name(field.message, describe(field.message).full_name, is_lazy)
+            return name, getter or name
         if isinstance(kind := field.kind, Enum):
-            name, exists = self.type_name(kind.enum, kind.full_name)
+            name, getter = self.type_name(kind.enum, kind.full_name, is_lazy)
             hint = name if kind.is_closed else f"{name} | {self.spelt('builtins', 'int')}"
-            return hint, name if exists else f"{self.ours('later')}(lambda: {name})"
+            return hint, f"{self.ours('later')}({getter})" if getter else name
         return self.spelt("builtins", _PYTHON_TYPES.get(kind.name, "int")), self.kind(
             kind, is_proto2
         )
@@ -279,7 +300,9 @@ def _options(field: Field, is_proto2: bool) -> dict[str, Any]:
         "required": field.required,
         "group": field.group,
         "extension": field.extension,
-        "name": (not (is_named or field.extension) or is_mangled) and field.name,
+        "name": (name if is_mangled else "")
+        if field.extension
+        else (is_mangled or not is_named) and field.name,
     }
     options: dict[str, Any] = {key: value for key, value in flags.items() if value}
     if default is not None:
@@ -292,15 +315,16 @@ def _options(field: Field, is_proto2: bool) -> dict[str, Any]:
     return options
 
 
-def _as_isort_would(name: str) -> tuple[int, list[Any]]:
-    parts = [int(part) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())]
-    return 0 if name.isupper() else 1 if name[0].isupper() else 2, parts
-
-
-def _waivers(lines: list[str]) -> list[str]:
-    """A line that tells ruff what the schema's own names and comments make unavoidable."""
+def _waivers(lines: list[str], has_sorted_imports: bool) -> list[str]:
+    """Lines that tell ruff what the schema's own names and comments make unavoidable."""
     source = "\n".join(lines)
-    codes = ["E501"] * any(len(line) > WIDTH for line in lines)
-    codes += ["E741", "E742"] * bool(re.search(r"(?m)^\s*(?:class )?[lIO]\b", source))
-    codes += ["RUF001", "RUF002"] * (not source.isascii())
-    return [f"# ruff: noqa: {', '.join([*codes, 'RUF100'])}"] if codes else []
+    is_wide = any(len(line) > WIDTH for line in lines)
+    needed = {
+        "E501": is_wide,
+        "E741, E742": re.search(r"(?m)^\s*(?:class )?[lIO]\b", source),
+        "I001": not has_sorted_imports,
+        "RUF001, RUF002": not source.isascii(),
+    }
+    codes = [code for code, is_needed in needed.items() if is_needed]
+    waivers = [f"# ruff: noqa: {', '.join([*codes, 'RUF100'])}"] if codes else []
+    return [*waivers, "# fmt: off"] if is_wide else waivers

@@ -35,6 +35,8 @@ def docstring(text: str, pad: str) -> list[str]:
     if not any(lines):
         return []
     lines = list(map(_escaped, lines))
+    if lines[1:]:  # As ruff would.
+        lines[1:] = textwrap.dedent("\n".join(lines[1:])).split("\n")
     if len(lines) == 1:
         return [f'{pad}"""{lines[0]}"""']
     return [f'{pad}"""{lines[0]}', *(each and pad + each for each in lines[1:]), f'{pad}"""']

@@ -5,22 +5,27 @@ from __future__ import annotations
 from collections import Counter
 from typing import TypeAlias
 
+from .._core import DECLARED, Message, describe, the_one
 from .identifiers import python_names
 from .loaded import Schema
 from .names import scopes_of
 from .syntax import EnumNode, FileNode, MessageNode, MethodNode, Node, ServiceNode, members_of
-from .well_known import standard_types
+from .well_known import SOURCES, standard_types
 
 TypeNode: TypeAlias = MessageNode | EnumNode
 
 
 class Selection:
-    """`kept` are the types to declare, and `paths` gives each node's dotted name in the module.
+    """`kept` are the types to declare, and `paths` gives each node's dotted name in its module.
 
-    `paths` also has the messages that are only there to hold a nested type that is kept.
+    `paths` also has the messages that are only there to hold a nested type that is kept. With
+    `by_file` each file is a module, and imports are declared whole. `built_in` are those of the
+    `types` that are tfwire's own classes.
     """
 
-    def __init__(self, files: list[FileNode], schema: Schema, types: list[str]) -> None:
+    def __init__(
+        self, files: list[FileNode], schema: Schema, types: list[str], by_file: bool = False
+    ) -> None:
         self.homes: dict[Node, FileNode] = {}
         self._parents: dict[Node, MessageNode] = {}
         for file in files:
@@ -28,43 +33,61 @@ class Selection:
                 nested: list[Node] = [*scope.messages, *scope.enums]
                 self.homes |= dict.fromkeys(nested, file)
                 self._parents |= dict.fromkeys(nested, scope) if scope is not file else {}
-        by_name = {node.full_name: (node, home) for node, home in self.homes.items()}
-        self._standard = standard_types(by_name)
+        self._standard = standard_types({n.full_name: (n, f) for n, f in self.homes.items()})
+        self.homes |= {service: file for file in files for service in file.services}
+        self.built_in: list[type[Message]] = []
         # A descriptor set holds Google's files too, which nobody asked for.
-        given = [f for f in files if f.is_given and f.package != "google.protobuf"]
-        given = given or [file for file in files if file.is_given]
-        if types:
-            classes = [
-                cls
-                for name in types
-                for cls in (
-                    schema.method_types(name) if "/" in name else [schema.message_type(name)]
-                )
-            ]
-            names = [cls.__descriptor__.full_name for cls in classes]
-            if stray := next((name for name in names if name not in by_name), None):
-                raise ValueError(f"{stray} is one of tfwire's own, and is not in the schema")
-            roots = [by_name[name][0] for name in names]
-        else:
-            asked = set(given)
-            roots = [node for node, home in self.homes.items() if home in asked]
-            methods = (
-                each for file in given for service in file.services for each in service.methods
-            )
-            roots += [half.resolved for each in methods for half in (each.request, each.response)]
-        self.kept = self._closure(roots)
+        given = [f for f in files if f.is_given or (by_file and f.name not in SOURCES)]
+        given = [file for file in given if file.package != "google.protobuf"]
+        self.files = given = given or [file for file in files if file.is_given]
+        roots = self._named(schema, types) if types else self._all_of(given)
+        whole = [each for each in roots if isinstance(each, ServiceNode)]
+        methods = (each for service in whole for each in service.methods)
+        roots += [half.resolved for each in methods for half in (each.request, each.response)]
+        self.kept = self._closure([each for each in roots if not isinstance(each, ServiceNode)])
         self.services = {
             service: kept
-            for file in given
-            for service in file.services
+            for service in [*(each for file in given for each in file.services), *whole]
             if (kept := [each for each in service.methods if self._has_types(each)]) or not types
         }
-        self.homes |= {service: file for file in given for service in file.services}
         self.paths: dict[Node, str] = {}
-        self.tops = self._in_order()
-        self._name_tops(
-            [*self.tops, *self.services], set(map(self._top, roots)) | set(self.services)
-        )
+        self.modules: dict[FileNode | None, list[Node]] = {}  # The top-level nodes of each.
+        for node in [*self._in_order(), *self.services]:
+            self.modules.setdefault(self.homes[node] if by_file else None, []).append(node)
+        asked = {*map(self._top, roots), *self.services}
+        needed = {outer for node in self.kept for outer in self._with_parents(node)}
+        for tops in self.modules.values():
+            self._name_tops(tops, asked, needed)
+
+    def _all_of(self, files: list[FileNode]) -> list[Node]:
+        """What these files declare. An extension is a field of its message, so that counts too."""
+        asked = set(files)
+        extensions = {e for file in files for scope in scopes_of(file) for e in scope.extensions}
+        return [
+            node
+            for node, home in self.homes.items()
+            if home in asked or not extensions.isdisjoint(getattr(node, "extended_by", {}).values())
+        ]
+
+    def _named(self, schema: Schema, types: list[str]) -> list[Node]:
+        """The messages, enums and services that some names and methods' paths stand for."""
+        by_name, roots = {node.full_name: node for node in self.homes}, []
+        for name in (each.removeprefix(".") for each in types):
+            found = [name] if name in by_name else [n for n in by_name if n.endswith("." + name)]
+            if "/" in name:
+                classes = (schema if schema.methods else DECLARED).method_types(name)
+            elif found or not (DECLARED.find(name) or DECLARED.suffix_matches(name)):
+                known = by_name.keys if by_name else DECLARED.names
+                roots.append(by_name[the_one(sorted(found), "type or service", name, known)])
+                continue
+            else:
+                classes = (DECLARED.message_type(name),) * 2
+            for cls in classes:
+                if node := by_name.get(describe(cls).full_name):
+                    roots.append(node)
+                else:
+                    self.built_in.append(cls)
+        return roots
 
     def _closure(self, roots: list[Node]) -> set[Node]:
         kept, queue = set(), list(roots)
@@ -104,7 +127,7 @@ class Selection:
                 stack += [(node, True), *((each, False) for each in reversed(needs[node]))]
         return ordered
 
-    def _name_tops(self, tops: list[Node], asked: set[Node]) -> None:
+    def _name_tops(self, tops: list[Node], asked: set[Node], needed: set[Node]) -> None:
         """Where packages share a name, it goes to the one that was asked for, if there is one."""
         all_times = Counter(node.name for node in tops)
         asked_times = Counter(node.name for node in tops if node in asked)
@@ -116,7 +139,6 @@ class Selection:
         wanted = [node.name for node in own] + [n.full_name.replace(".", "_") for n in others]
         # `from __future__ import annotations` has taken that name.
         wanted = [name + "_" * (name == "annotations") for name in wanted]
-        needed = {outer for node in self.kept for outer in self._with_parents(node)}
         for node, name in zip([*own, *others], python_names(map(_unmangled, wanted)), strict=True):
             self._name(node, name, needed)
 
@@ -137,6 +159,13 @@ class Selection:
         """The nested types to declare, enums first."""
         nested: list[TypeNode] = [*node.enums, *node.messages]
         return [each for each in nested if each in self.paths]
+
+    def members(self, top: Node) -> list[Node]:
+        """A top-level node, and each that is declared inside it."""
+        nodes = [top]
+        for node in nodes:
+            nodes += self.inside(node) if isinstance(node, MessageNode) else []
+        return nodes
 
     def method_names(self, service: ServiceNode) -> list[str]:
         return python_names(_unmangled(each.name) for each in self.services[service])
