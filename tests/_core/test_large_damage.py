@@ -24,7 +24,7 @@ message Top { optional Top inner = 1; repeated Item item = 2; map<int32, Item> b
   repeated int64 n = 4 [packed = true]; repeated float f = 5 [packed = true]; repeated int32 u = 6;
   repeated string s = 7; repeated Item far = 300; }
 message Item { required int32 x = 1; optional Item next = 2; optional string y = 3;
-  optional Closed closed = 4; }
+  optional Closed closed = 4; optional group G = 5 {} }
 message Closed { required E e = 20; }
 """
 Top = tfwire.schema.loads(SCHEMA).message_type("Top")
@@ -120,6 +120,7 @@ def test_a_cut_input_takes_little_memory(path, is_nested):
     ("last", "path"),
     [
         (delimited(2, b""), "item[50000].x"),
+        (delimited(2, ITEM + b"\x1a\1\xff") + delimited(2, b""), "item[50001].x"),
         (delimited(2, ITEM + delimited(4, b"\xa0\1\2")), "item[50000].closed.e"),
         (delimited(3, b"\x08\5") * 600, "by_id[5].x"),
         (delimited(2, ITEM + delimited(2, b"") + delimited(2, ITEM)), None),
@@ -166,3 +167,18 @@ def test_a_tensors_comment_copies_nothing(values):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert comment.startswith("DT_INT32 [1048576] = [") and peak < len(data) / 2
+
+
+def test_a_required_field_after_a_group():
+    data = BODIES["item[49999]"] + delimited(2, ITEM + b"\x2b\x2c") + delimited(2, b"")
+    assert salvage(data, Top)[1].path == "item[50001].x"
+    with pytest.raises(DecodeError, match=r"item\[50001\].x"):
+        decode(data, Top)
+
+
+@pytest.mark.parametrize(("path", "between"), [("n", b""), ("item[49999]", b"\x78\0")])
+def test_a_list_in_two_pieces_stays_lazy(path, between):
+    name = path.partition("[")[0]
+    with mock.patch.object(api, "HUGE_INPUT", 1 << 16):
+        m, _ = salvage(BODIES[path] + between + BODIES[path][:-1], Top)
+    assert name not in vars(m) and len(getattr(m, name)) == {"n": 139_999, "item": 100_000}[name]

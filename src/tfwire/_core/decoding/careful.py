@@ -86,12 +86,12 @@ class _Reader:
                     p = found.end
         except DecodeError:
             if self.salvaging:
-                _put_in_front(held, lazy)
+                _put_in_front(held, lazy, is_last=True)
             raise
         if plan.closer:
             raise DecodeError("opens a group that never ends", code="cut")
         if lazy:
-            _put_in_front(held, lazy)
+            _put_in_front(held, lazy, is_last=False)
         return p
 
     def good_part(
@@ -294,16 +294,29 @@ def _hold(held: dict[str, Any], field: Field, *pieces: Any) -> None:
     held[field.lazy_key] = whole, 0, len(whole)
 
 
-def _put_in_front(held: dict[str, Any], lazy: dict[Field, Unread]) -> None:
-    """Join each lazy list or map to the elements that have been read since."""
+def _put_in_front(held: dict[str, Any], lazy: dict[Field, Unread], is_last: bool) -> None:
+    """Join each lazy list or map to the elements that have been read since.
+
+    If those are the last before some damage, they are added as bytes, so that nothing is built.
+    """
     for field, first in lazy.items():
+        b, p, end = span_of(first)
+        if is_last and (tail := _as_bytes(held, field)).startswith(b[p : decode_tag(b, p, end)[2]]):
+            held.pop(field.attribute, None)
+            _hold(held, field, memoryview(b)[p:end], tail)
+            continue
         rest = container(held, field)
         del held[field.attribute]
         held[field.lazy_key] = first
-        if rest and field.repeated and field.kind.wire_type != LEN:
-            container(held, field).extend(rest)
-        elif rest:
-            from ..encoding.writers import PARTIAL, field_writer
+        if rest:
+            whole = container(held, field)
+            (whole.update if field.key else whole.extend)(rest)
 
-            b, p, end = span_of(first)
-            _hold(held, field, memoryview(b)[p:end], bytes(field_writer(field, PARTIAL)(rest, 0)))
+
+def _as_bytes(held: dict[str, Any], field: Field) -> bytes:
+    from ..encoding.writers import PARTIAL, field_writer
+
+    if field.lazy_key in held:
+        b, p, end = span_of(held[field.lazy_key])
+        return b[p:end]
+    return bytes(field_writer(field, PARTIAL)(container(held, field), 0))

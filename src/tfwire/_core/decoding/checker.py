@@ -21,7 +21,7 @@ from ...wire import (
     skip_field,
 )
 from ..schema.descriptor import Descriptor, describe, schema_table
-from ..schema.kinds import String
+from ..schema.kinds import STRING, String
 from ..schema.required import has_required
 
 TYPE_CHECKING = False
@@ -126,7 +126,7 @@ class _Checks:
             elif inner := field.nested_type:
                 sort = _checks(inner)
             elif kind.wire_type == LEN or field.is_singular:
-                sort = _TEXT if isinstance(kind, String) else _BYTES
+                sort = _TEXT if kind is STRING else _BYTES
             else:
                 sort = _VARINTS if kind.wire_type == VARINT else getattr(kind, "size", 0)
             self.by_tag[tag] = sort
@@ -192,7 +192,10 @@ def _check(checks: _Checks, b: bytes, p: int, end: int, depth: int, checker: Che
                 q += (n & mask) + 2
             # Those tags, lengths and numbers are ASCII, so the strings are valid if all of it is.
             if q - first > 2:
-                b[first:q].decode()
+                try:
+                    b[first:q].decode()
+                except UnicodeDecodeError:  # proto2 allows that, so each field must be looked at.
+                    q = first
             if q == p:
                 continue
             if q > p or p > end:

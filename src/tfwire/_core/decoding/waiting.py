@@ -55,8 +55,11 @@ def run_for(tag: int, field: Field, fewest: int, is_checked: bool) -> Run:
     key, spelt = field.lazy_key, encode_varint(tag)
 
     def run(held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
-        # Only a field's first run of elements can wait. A later run builds it, and adds to it.
-        if key in held or type(b) is not bytes:
+        if type(b) is not bytes:
+            return p
+        # A second run is joined to a long first one. Joining more could take quadratic time.
+        first = held.get(key)
+        if first and not (first[0] is b and b.startswith(spelt, first[1])):
             return p
         q = end_of_elements(b, p, end, spelt)
         if q - p < fewest:
@@ -65,7 +68,11 @@ def run_for(tag: int, field: Field, fewest: int, is_checked: bool) -> Run:
             if depth > MAX_DEPTH:  # It may only be too deep to wait.
                 return p
             raise Unusual
-        held[key] = b[p:q] if q - p < SHORTEST_SPAN else (b, p, q)
+        if first:
+            whole = b"".join([(view := memoryview(b))[first[1] : first[2]], view[p:q]])
+            held[key] = whole, 0, len(whole)
+        else:
+            held[key] = b[p:q] if q - p < SHORTEST_SPAN else (b, p, q)
         return q
 
     return run
