@@ -119,6 +119,35 @@ def test_a_message_of_another_type_is_not_sent(ends):
         ours.Calc.One.handler(print).response_serializer(ours.Ask())
 
 
+def test_asyncio_does_not_send_an_empty_request_for_a_bad_one(ends):
+    ours, seen = ends[0], []
+
+    async def total(asks, _):
+        seen.extend([each async for each in asks])
+        return ours.Answer()
+
+    async def main():
+        server, bad = grpc.aio.server(), ours.Ask(n=2**40)
+        server.add_generic_rpc_handlers([ours.Calc.Sum.handler(total)])
+        port = server.add_insecure_port("127.0.0.1:0")
+        await server.start()
+        async with grpc.aio.insecure_channel(f"127.0.0.1:{port}") as channel:
+            with pytest.raises(EncodeError):
+                ours.Calc.One.aio_client(channel)(bad)
+            with pytest.raises(asyncio.CancelledError):
+                await ours.Calc.Sum.aio_client(channel)([bad])
+            call = ours.Calc.Sum.aio_client(channel)()
+            with pytest.raises(EncodeError):
+                await call.write(bad)
+            await call.write(ours.Ask(n=1))
+            await call.done_writing()
+            await call
+        await server.stop(None)
+
+    asyncio.run(main())
+    assert seen == [ours.Ask(n=1)]
+
+
 PROGRAM = """
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
@@ -153,6 +182,9 @@ async def use(channel: Any) -> None:
         n += each.total
     await Calc.Echo.aio_client(channel)().write(Ask())
     Calc.One.client(channel)(Answer())  # wrong
+    Calc.One.client(channel)(Ask(), timeuot=1)  # wrong
+    print(Calc.One.client(channel).future(Ask()).result().n)  # wrong
+    print((await Calc.Count.aio_client(channel)(Ask()).read()).n)  # wrong
     print(Calc.One.client(channel)(Ask()).n)  # wrong
     print(Calc.Count.client(channel)(Ask()).total)  # wrong
     Calc.Sum.client(channel)(Ask())  # wrong

@@ -274,3 +274,32 @@ for each in pkgutil.walk_packages(pb.__path__, "pb."):
 print(*core.DECLARED.classes)
 """
     assert expected <= set(output(code, tmp_path).split())
+
+
+@pytest.mark.parametrize(
+    ("name", "used"),
+    [
+        ("FileDescriptorSet", "FileDescriptorSet"),
+        ("DataType", "DataType"),
+        ("PredictionService", "PredictRequest"),
+    ],
+)
+def test_any_built_in_name_embeds(tmp_path, name, used):
+    write_package(tmp_path / "pb", declare_package(types=[name], embed=True))
+    assert output(f"import pb; print(pb.{used}.__name__)", tmp_path) == used + "\n"
+
+
+@pytest.mark.parametrize("theirs", ["acme.py", "acme/common/__init__.py"])
+def test_it_neither_hides_a_users_module_nor_is_hidden(protos, tmp_path, theirs):
+    written(tmp_path / "pb", {theirs: ""})
+    with pytest.raises(FileExistsError, match="clashes"):
+        write_package(tmp_path / "pb", declare_package(protos))
+
+
+def test_two_files_of_one_name_and_a_path_that_is_no_module(tmp_path):
+    written(tmp_path, {"a/api.proto": "message A {}", "b/api.proto": "message B {}"})
+    with pytest.raises(ValueError, match="are both 'api.proto'"):
+        declare_package(tmp_path / "a", tmp_path / "b")
+    assert "b/api.py" in declare_package(tmp_path / "a", tmp_path / "b", include=[tmp_path])
+    with pytest.raises(ValueError, match="not the path"):
+        write_package(tmp_path / "a", {"../up.py": ""})

@@ -42,7 +42,7 @@ def run(args: Namespace) -> int:
     output = args.output or "-"
     is_package = output.endswith(("/", os.sep)) or os.path.isdir(output)
     for is_wrong, reason in (
-        (not (args.more or args.embed), "name a schema, or use --embed with --type"),
+        (not (args.more or args.embed), "name a schema, or use --embed"),
         (args.embed and not is_package, "--embed needs a folder, as in -o app/protos/"),
         (args.embed and args.package, "--embed imports its own copy, so it takes no --package"),
         (args.parts and not args.embed, "--with needs --embed"),

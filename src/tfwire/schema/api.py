@@ -72,6 +72,8 @@ def declare_package(
     """
     from .package import package_sources
 
+    if (embed and package != "tfwire") or (parts and not embed):
+        raise ValueError("`package` does not go with `embed`, and `parts` needs it")
     files = _gathered(_in_order(paths), include).files if paths or not embed else []
     return package_sources(files, _listed(types), package, _listed(parts) if embed else None)
 

@@ -44,13 +44,18 @@ def codec_files(messages: Iterable[str], parts: Collection[str]) -> dict[str, st
         for line in re.finditer(_OPTIONAL[path], sources[path]):
             if _path_of(folder + line[1]) not in sources:
                 sources[path] = sources[path].replace(line[0], "")
-    version = import_module(_ROOT).__version__
-    head = f"# It is part of tfwire {version}.\n# ruff: noqa\n# fmt: off\n"
-    head += f"# pyright: basic, {', '.join(f'report{rule}=false' for rule in _PYRIGHT_RULES)}\n"
-    return {
-        f"{CODEC}/{path}": head + (_without_notes(source) if path.startswith("_core") else source)
-        for path, source in sources.items()
-    }
+        sources[path] = sources[path].replace(
+            "TYPE_CHECKING:\nelse:", "TYPE_CHECKING:\n    pass\nelse:"
+        )
+    return {f"{CODEC}/{path}": _copy_of(path, source) for path, source in sources.items()}
+
+
+def _copy_of(path: str, source: str) -> str:
+    rules = _PYRIGHT_RULES if re.search(r"api|writers|reflect|_formats|json/|text/", path) else ()
+    pyright = ", ".join(["basic", *(f"report{rule}=false" for rule in rules)])
+    head = f"# It is part of tfwire {import_module(_ROOT).__version__}.\n# ruff: noqa\n# fmt: off\n"
+    body = _without_notes(source) if path.startswith("_core") else source
+    return f"{head}# pyright: {pyright}\n{body}"
 
 
 def exports(classes: Iterable[type]) -> str:
@@ -100,4 +105,4 @@ def _without_notes(source: str) -> str:
             first: Any = node.body[0]  # type: ignore[attr-defined]
             for number in range(first.lineno - 1, first.end_lineno):
                 lines[number] = ""
-    return "".join(line for line in lines if not re.match(r"\s*#(?! mypy:| pyright:)", line))
+    return "".join(line for line in lines if not re.match(r"\s*#(?! mypy:)", line))

@@ -63,8 +63,7 @@ def checked_package(package: str) -> str:
 
 def refuse_built_in(selection: Selection) -> None:
     for cls in selection.built_in:
-        name = describe(cls).full_name
-        raise ValueError(f"{name} is one of tfwire's own, and is not in the schema")
+        raise ValueError(f"{cls.__qualname__} is one of tfwire's own, and is not in the schema")
 
 
 def annotate(files: list[FileNode], selection: Selection) -> None:

@@ -42,12 +42,17 @@ def package_sources(
 
 
 def _places(files: Collection[FileNode], reserved: str) -> dict[FileNode, list[str]]:
-    """Each file's module, as its dotted name's parts. No two differ only in case."""
-    wanted = {}
+    """Each file's module, as its dotted name's parts. No two in a folder differ only in case."""
+    wanted, by_name = {}, dict[str, FileNode]()
     for file in sorted(files, key=lambda each: (each.import_name, each.name)):
+        if (other := by_name.setdefault(file.import_name, file)) is not file:
+            raise ValueError(
+                f"{other.shown} and {file.shown} are both {quote(file.import_name)} to an import; "
+                "give the folder above them as the root for imports"
+            )
         parts = re.sub(r"(?i)\.proto$", "", file.import_name).split("/")
         first, *rest = map(_identifier, parts)
-        wanted[file] = [first + "_" if first == reserved else first, *rest]
+        wanted[file] = [first + "_" if first.lower() == reserved.lower() else first, *rest]
     taken = {"/".join(e[:n]).lower() for e in wanted.values() for n in range(1, len(e))}
     # A name that needed no change comes first, so that it keeps its place.
     for file in sorted(wanted, key=lambda f: f.import_name != "/".join(wanted[f]) + ".proto"):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import TypeAlias
 
+from .. import tf
 from .._core import DECLARED, Message, describe, the_one
 from .identifiers import python_names
 from .loaded import Schema
@@ -35,7 +36,7 @@ class Selection:
                 self._parents |= dict.fromkeys(nested, scope) if scope is not file else {}
         self._standard = standard_types({n.full_name: (n, f) for n, f in self.homes.items()})
         self.homes |= {service: file for file in files for service in file.services}
-        self.built_in: list[type[Message]] = []
+        self.built_in: list[type] = []
         # A descriptor set holds Google's files too, which nobody asked for.
         given = [f for f in files if f.is_given or (by_file and f.name not in SOURCES)]
         given = [file for file in given if file.package != "google.protobuf"]
@@ -72,18 +73,17 @@ class Selection:
     def _named(self, schema: Schema, types: list[str]) -> list[Node]:
         """The messages, enums and services that some names and methods' paths stand for."""
         by_name, roots = {node.full_name: node for node in self.homes}, []
+        classes: list[type]
         for name in (each.removeprefix(".") for each in types):
             found = [name] if name in by_name else [n for n in by_name if n.endswith("." + name)]
             if "/" in name:
-                classes = (schema if schema.methods else DECLARED).method_types(name)
-            elif found or not (DECLARED.find(name) or DECLARED.suffix_matches(name)):
+                classes = list((schema if schema.methods else DECLARED).method_types(name))
+            elif found or not (classes := _built_in(name)):
                 known = by_name.keys if by_name else DECLARED.names
                 roots.append(by_name[the_one(sorted(found), "type or service", name, known)])
                 continue
-            else:
-                classes = (DECLARED.message_type(name),) * 2
             for cls in classes:
-                if node := by_name.get(describe(cls).full_name):
+                if node := by_name.get(describe(cls).full_name if issubclass(cls, Message) else ""):
                     roots.append(node)
                 else:
                     self.built_in.append(cls)
@@ -169,6 +169,16 @@ class Selection:
 
     def method_names(self, service: ServiceNode) -> list[str]:
         return python_names(_unmangled(each.name) for each in self.services[service])
+
+
+def _built_in(name: str) -> list[type]:
+    """tfwire's own message or enum of that name, or the messages of its service."""
+    if DECLARED.find(name) or DECLARED.suffix_matches(name):
+        return [DECLARED.message_type(name)]
+    if (last := name.rpartition(".")[2]) in dir(tf):
+        return [getattr(tf, last)]
+    paths = (path for path in DECLARED.methods if f".{path.split('/')[1]}".endswith("." + name))
+    return [cls for path in paths for cls in DECLARED.method_types(path)]
 
 
 def _unmangled(name: str) -> str:

@@ -8,9 +8,12 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
+
+from ..errors import quote
 
 
 def marked(path: str, source: str) -> str:
@@ -44,10 +47,22 @@ def _written(folder: Path) -> dict[str, str]:
 
 def _changes(folder: Path, sources: Mapping[str, str]) -> dict[str, str | None]:
     """By path, the new text of each file that differs, or None if it is to go."""
+    if folder.exists() and not folder.is_dir():
+        raise NotADirectoryError(
+            errno.ENOTDIR, "this is a file, and the output is a folder", str(folder)
+        )
     written = _written(folder)
     changes: dict[str, str | None] = {}
     for path, source in sources.items():
+        if not re.fullmatch(r"\w+(?:/\w+)*\.py", path):
+            raise ValueError(f"{quote(path)} is not the path of a module in a package")
         file = folder / path
+        # Of a module and a package with one name, Python would import only the package.
+        is_package = file.name == "__init__.py" and "/" in path
+        rival = f"{path.rpartition('/')[0]}.py" if is_package else f"{path[:-3]}/__init__.py"
+        if rival not in written and (folder / rival).exists():
+            reason = f"tfwire did not write this file, and it clashes with {path}"
+            raise FileExistsError(errno.EEXIST, reason, str(folder / rival))
         for part in (file, *file.parents[: path.count("/")]):
             if part.is_symlink() and not (part == file and file.name == "__init__.py"):
                 raise FileExistsError(errno.EEXIST, "this is a link, and is in the way", str(part))
@@ -66,12 +81,12 @@ def _changes(folder: Path, sources: Mapping[str, str]) -> dict[str, str | None]:
 
 def stale_files(folder: str | os.PathLike[str], sources: Mapping[str, str]) -> list[str]:
     """The paths that `write_package` would add, change or remove."""
-    return sorted(_changes(Path(folder), sources))
+    return sorted(_changes(Path(os.path.normpath(folder)), sources))
 
 
 def write_package(folder: str | os.PathLike[str], sources: Mapping[str, str]) -> None:
     """Make `folder` hold what `declare_package` gave, or on an error leave it as it was."""
-    changes = _changes(root := Path(folder), sources)
+    changes = _changes(root := Path(os.path.normpath(folder)), sources)
     suffix, leftovers = ".tfwire-" + os.urandom(6).hex(), []
     with ExitStack() as undo:
         for path, source in changes.items():
@@ -93,6 +108,10 @@ def write_package(folder: str | os.PathLike[str], sources: Mapping[str, str]) ->
         undo.pop_all()
     for old in leftovers:
         old.unlink()
+        with suppress(OSError):  # Its bytecode would keep a removed package importable.
+            for compiled in old.parent.glob(f"__pycache__/{old.stem}.*.pyc"):
+                compiled.unlink()
+            (old.parent / "__pycache__").rmdir()
         with suppress(OSError):  # Only a folder that is now empty goes.
             for parent in old.parents[: len(old.relative_to(root).parts) - 1]:
                 parent.rmdir()

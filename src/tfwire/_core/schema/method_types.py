@@ -13,9 +13,12 @@ from collections.abc import (
     Iterable,
     Iterator,
 )
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypedDict, TypeVar
 
 from .methods import Method
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Q = TypeVar("Q")
 R = TypeVar("R")
@@ -28,36 +31,62 @@ Many: TypeAlias = Iterator[R] | AsyncIterator[R] | Awaitable[None]
 Requests: TypeAlias = Iterable[Q] | AsyncIterable[Q] | None
 
 
-class Client(Protocol[In, Out]):
-    def __call__(self, request: In, /, *arguments: Any, **options: Any) -> Out: ...
-
-
-class BlockingClient(Client[In, Out], Protocol):
-    def with_call(self, request: In, /, *arguments: Any, **options: Any) -> tuple[Out, Any]: ...
-    def future(self, request: In, /, *arguments: Any, **options: Any) -> Any: ...
-
-
-class WritingClient(Protocol[In, Out]):
-    def __call__(self, requests: Requests[In] = None, /, **options: Any) -> Out: ...
+class Options(TypedDict, total=False):
+    timeout: float | None
+    metadata: Any
+    credentials: Any
+    wait_for_ready: bool | None
+    compression: Any
 
 
 class Call(Protocol):
     def cancel(self) -> bool: ...
+    def cancelled(self) -> bool: ...
+    def done(self) -> bool: ...
+    def add_done_callback(self, callback: Any, /) -> None: ...
+    def time_remaining(self) -> float | None: ...
     def code(self) -> Any: ...
     def details(self) -> Any: ...
     def initial_metadata(self) -> Any: ...
     def trailing_metadata(self) -> Any: ...
 
 
-class Responses(Call, Iterator[Out], Protocol): ...
+class BlockingCall(Call, Protocol):
+    def is_active(self) -> bool: ...
+    def add_callback(self, callback: Any, /) -> bool: ...
+    def exception(self, timeout: float | None = None) -> Exception | None: ...
 
 
-class AioResponse(Call, Protocol[Out]):
+class Future(BlockingCall, Protocol[Out]):
+    def result(self, timeout: float | None = None) -> Out: ...
+
+
+class Responses(BlockingCall, Iterator[Out], Protocol): ...
+
+
+class Client(Protocol[In, Out]):
+    def __call__(self, request: In, **options: Unpack[Options]) -> Out: ...
+
+
+class BlockingClient(Client[In, Out], Protocol):
+    def with_call(self, request: In, **options: Unpack[Options]) -> tuple[Out, BlockingCall]: ...
+    def future(self, request: In, **options: Unpack[Options]) -> Future[Out]: ...
+
+
+class WritingClient(Protocol[In, Out]):
+    def __call__(self, requests: Requests[In] = None, /, **options: Unpack[Options]) -> Out: ...
+
+
+class AioCall(Call, Protocol):
+    async def wait_for_connection(self) -> None: ...
+
+
+class AioResponse(AioCall, Protocol[Out]):
     def __await__(self) -> Generator[Any, None, Out]: ...
 
 
-class AioResponses(Call, AsyncIterable[Out], Protocol):
-    async def read(self) -> Any: ...
+class AioResponses(AioCall, AsyncIterable[Out], Protocol):
+    async def read(self) -> Out | Any: ...  # Or grpc.aio.EOF.
 
 
 class Writer(Protocol[In]):
@@ -98,5 +127,5 @@ class StreamStream(Method[type[Q], type[R]]):
     def handler(
         self,
         function: Callable[[Iterator[Q], Any], Iterator[R]]
-        | Callable[[AsyncIterator[Q], Any], Many[R]],
+        | Callable[[AsyncIterator[Q], Any], AsyncIterator[R] | Awaitable[None]],
     ) -> Any: ...

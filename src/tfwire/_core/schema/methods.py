@@ -66,7 +66,22 @@ class Method(tuple[Q, R]):
 
     def aio_client(self, channel: Any) -> Any:
         """The same on a `grpc.aio.Channel`."""
-        return self.client(channel)
+        make, deserialize = getattr(channel, _arity(self)), _deserializer(self.response)
+        serialize = _serializer(self.request)
+
+        def call(request: Any = None, **options: Any) -> Any:
+            early = _EncodedEarly(serialize)
+            start = make(self.path, early.bytes_of, deserialize)
+            if not self.request_streams:
+                return start(early.checked(request), **options)
+            if request is not None:
+                return start(early.each(request), **options)
+            started = start(**options)
+            write = started.write
+            started.write = lambda request: write(early.checked(request))
+            return started
+
+        return call
 
     def handler(self, function: Any) -> Any:
         """A generic handler, for either kind of server, that calls `function(request, context)`."""
@@ -77,6 +92,29 @@ class Method(tuple[Q, R]):
 
     def __repr__(self) -> str:
         return f"Method{self.__getnewargs__()!r}"
+
+
+class _EncodedEarly:
+    """grpc.aio sends an empty request if its serializer raises, so each is encoded before that."""
+
+    def __init__(self, serialize: Callable[[Any], bytes]) -> None:
+        self._serialize = serialize
+        self._last: tuple[Any, bytes] = None, b""
+
+    def checked(self, m: Any) -> Any:
+        self._last = m, self._serialize(m)
+        return m
+
+    def bytes_of(self, m: Any) -> bytes:
+        return self._last[1] if m is self._last[0] else self._serialize(m)
+
+    async def each(self, requests: Any) -> Any:
+        if hasattr(requests, "__aiter__"):
+            async for m in requests:
+                yield self.checked(m)
+        else:
+            for m in requests:
+                yield self.checked(m)
 
 
 class _Handler:
