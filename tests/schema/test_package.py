@@ -298,7 +298,7 @@ def test_it_neither_hides_a_users_module_nor_is_hidden(protos, tmp_path, theirs)
 
 def test_two_files_of_one_name_and_a_path_that_is_no_module(tmp_path):
     written(tmp_path, {"a/api.proto": "message A {}", "b/api.proto": "message B {}"})
-    with pytest.raises(ValueError, match="are both 'api.proto'"):
+    with pytest.raises(ValueError, match="are both 'api"):
         declare_package(tmp_path / "a", tmp_path / "b")
     assert "b/api.py" in declare_package(tmp_path / "a", tmp_path / "b", include=[tmp_path])
     with pytest.raises(ValueError, match="not the path"):

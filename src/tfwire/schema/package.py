@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection
 from keyword import iskeyword
 
+from ..errors import quote
 from .embedding import CODEC, codec_files, exports
 from .loaded import Schema
 from .module import Context, ModuleWriter, annotate, checked_package, refuse_built_in
