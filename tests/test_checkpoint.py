@@ -126,7 +126,7 @@ def test_nothing_is_half_written_or_overwritten(tmp_path):
 
 def test_info_counts_each_variable_once():
     printed = run("info", FOLDER / "dense_saved").out
-    assert "8 values in 2 variables" in printed
+    assert "parameters   8, " in printed
     assert "variable     sequential_1/dense_1/bias: DT_FLOAT [2]" in printed
     facts = json.loads(run("info", FOLDER / "partitioned", "--json").out)
     assert facts["weights"] == {"variables": 2, "variable_values": 40}

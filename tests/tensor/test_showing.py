@@ -65,7 +65,7 @@ def test_an_npz_loses_nothing(tmp_path):
 def test_bare_tensors_and_summaries():
     assert "[20, 30]" in run("tensors", stdin=encode(make(np.ones((20, 30), "f")))).out
     events = DATA / "records/events.out.tfevents"
-    assert run("tensors", events).out.count("accuracy  DT_FLOAT") == 10
+    assert run("tensors", events).out.count("accuracy  step ") == 10
     assert len(run("decode", events, "--at", "summary", "--json").documents) == 22
     part = run("decode", DATA / "graphs/frozen_dense.pb", "--at", "node[1].attr['value'].tensor")
     assert "DT_FLOAT [3, 2]" in run("tensors", stdin=part.out).out

@@ -102,7 +102,7 @@ def pieces_of(path: str) -> Iterator[tuple[bytes, bool]]:
 
 def _in_checkpoint(prefix: str, is_index: bool) -> list[str]:
     from ..checkpoint import Checkpoint
-    from ..checkpoint.naming import OBJECT_GRAPH
+    from ..checkpoint.objects import OBJECT_GRAPH
     from ..tf.graph import DataType
 
     weights = Checkpoint(prefix)

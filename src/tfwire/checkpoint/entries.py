@@ -28,7 +28,7 @@ class Entry(NamedTuple):
     slices: list[list[tuple[int, int]]]
 
 
-def _numbers(data: bytes) -> dict[int, int]:
+def numbers_in(data: bytes) -> dict[int, int]:
     return {f.number: INT64.decode(f.value) for f in scan(data) if f.value is not None}
 
 
@@ -37,21 +37,22 @@ def parts(data: bytes, number: int) -> list[bytes]:
 
 
 def shard_count(header: bytes) -> int:
-    numbers = _numbers(header)
+    numbers = numbers_in(header)
     if numbers.get(2):
         raise DecodeError("it was written on a big-endian machine")
     return numbers.get(1, 0)
 
 
-def read_entry(data: bytes) -> Entry:
-    numbers = _numbers(data)
+def read_entry(data: bytes, is_v1: bool = False) -> Entry:
+    """A BundleEntryProto, or a V1 checkpoint's SavedSliceMeta, which has no place in a shard."""
+    numbers = {1: numbers_in(data).get(3, 0)} if is_v1 else numbers_in(data)
     shape = tuple(each.size for each in decode(b"".join(parts(data, 2)), TensorShapeProto).dim)
     dtype, shard, offset, size, checksum = (numbers.get(each, 0) for each in (1, 3, 4, 5, 6))
     if min(shard, offset, size, *shape) < 0 or len(shape) > MOST_AXES:
         raise DecodeError("its entry has a negative size or offset, or too many axes")
     slices = [
-        [(each.get(1, 0), each.get(2, WHOLE)) for each in map(_numbers, parts(part, 1))]
-        for part in parts(data, 7)
+        [(each.get(1, 0), each.get(2, WHOLE)) for each in map(numbers_in, parts(part, 1))]
+        for part in parts(data, 4 if is_v1 else 7)
     ]
     return Entry(
         dtype, shape, shard, offset, size, (checksum % 2**32).to_bytes(4, "little"), slices

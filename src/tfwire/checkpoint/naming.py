@@ -2,27 +2,58 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
-from .entries import parts
-
-OBJECT_GRAPH = "_CHECKPOINTABLE_OBJECT_GRAPH"
-
-_VALUE = "/.ATTRIBUTES/VARIABLE_VALUE"
+from .objects import VALUE, WEIGHT, Objects
 
 
-def names_for(keys: Collection[str], graph: bytes) -> dict[str, str]:
-    """By key: the variable's own name if no other has it, and else its path among the objects.
+def names_for(
+    keys: Collection[str], objects: Objects, readers: Callable[[], dict[int, str]]
+) -> dict[str, str]:
+    """By key: the variable's own name, with as much in front of it as makes it unique.
 
-    `graph` is a TrackableObjectGraph, whose nodes' attributes each have a name and a key.
+    That is the scope of the op that `readers` gives for it, or else its path among the objects.
     """
-    own = {}
-    for node in parts(graph, 1):
-        for attribute in parts(node, 2):
-            name, key = (b"".join(parts(attribute, n)).decode("utf-8", "replace") for n in (2, 3))
-            if key.endswith(_VALUE) and name not in ("", "Variable", "ShardedVariable"):
-                own[key] = name
-    paths = {key: key.removesuffix(_VALUE) for key in keys}
-    times = Counter(name for key in keys for name in {own.get(key), paths[key]})
-    return {key: own[key] if key in own and times[own[key]] == 1 else paths[key] for key in keys}
+    paths = {key: key.removesuffix(VALUE) for key in keys}
+    own, numbers = {}, {}
+    for number, node in enumerate(objects.nodes):
+        for key, name in node.values.items():
+            if (
+                key.endswith(VALUE)
+                and key in paths
+                and name not in ("", "Variable", "ShardedVariable")
+            ):
+                own[key], numbers[key] = name, number
+    names: dict[str, str] = {}
+    taken = {*paths.values(), *keys}
+
+    def give(wanted: dict[str, str]) -> dict[str, str]:
+        """Take those that no other variable has or wants. Returns the own names of the rest."""
+        times = Counter(wanted.values())
+        for key, name in wanted.items():
+            if name and times[name] == 1 and (name not in taken or name == paths[key]):
+                taken.add(names.setdefault(key, name))
+        return {key: own[key] for key in wanted if key not in names}
+
+    shared = give(own)
+    if any("/" in name and objects.roles.get(key) == WEIGHT for key, name in shared.items()):
+        ops = readers()
+        shared = give(
+            {key: _scoped(name, ops.get(numbers[key], "")) for key, name in shared.items()}
+        )
+    give({key: _behind_path(name, paths[key]) for key, name in shared.items()})
+    return paths | names
+
+
+def _scoped(name: str, op: str) -> str:
+    """`proj/kernel`, read by `net/user/proj/MatMul`, is `net/user/proj/kernel`."""
+    layer = re.escape(name.partition("/")[0])
+    found = re.match(rf"(.+/){layer}(?:_\d+)?/", op)
+    return found[1] + name if found else ""
+
+
+def _behind_path(name: str, path: str) -> str:
+    outer, _, last = path.rpartition("/")
+    return f"{outer}/{name}" if outer and last == name.rpartition("/")[2] else f"{path}/{name}"

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from math import prod
+from typing import Any
 
 from ..errors import DecodeError
-from .entries import WHOLE
+from ..tensor.dtypes import DTYPES, STRING
+from .entries import WHOLE, Entry
 
 
 def bounded(extents: list[tuple[int, int]], shape: tuple[int, ...]) -> list[range]:
@@ -21,6 +23,23 @@ def bounded(extents: list[tuple[int, int]], shape: tuple[int, ...]) -> list[rang
     if not all(0 <= s.start <= s.stop <= whole for s, whole in zip(spans, shape, strict=True)):
         raise DecodeError("a slice lies outside the tensor")
     return spans
+
+
+def joined(entry: Entry, slices: list[list[range]], values: Iterable[Any]) -> Any:
+    """The bytes or the strings of a whole tensor, from those of its slices."""
+    if (total := prod(entry.shape)) != sum(prod(map(len, spans)) for spans in slices):
+        raise DecodeError("its slices do not add up to it")
+    width, is_filled = DTYPES[entry.dtype].size or 1, bytearray(total)
+    whole: Any = [b""] * total if DTYPES[entry.dtype] is STRING else bytearray(total * width)
+    for spans, part in zip(slices, values, strict=True):
+        at = 0
+        for start, size in runs(spans, entry.shape):
+            whole[start * width : (start + size) * width] = part[at : at + size * width]
+            is_filled[start : start + size] = b"\1" * size
+            at += size * width
+    if 0 in is_filled:
+        raise DecodeError("its slices overlap")
+    return whole
 
 
 def runs(spans: list[range], shape: tuple[int, ...]) -> Iterator[tuple[int, int]]:

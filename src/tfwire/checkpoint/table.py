@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from os import SEEK_END
+from typing import BinaryIO
 
 from ..capture.containers import snappy
-from ..capture.containers.foreign import TABLE_MAGIC
 from ..capture.framing.tfrecord import masked_crc
+from ..capture.locating.checkpoints import TABLE_MAGIC
 from ..errors import DecodeError
 from ..wire import decode_varint
 
@@ -16,24 +18,34 @@ _FOOTER = 48
 _TRAILER = 5  # After each block: how it is compressed, and a checksum.
 
 
-def read_table(data: bytes) -> dict[bytes, bytes]:
+def read_table(file: BinaryIO) -> dict[bytes, bytes]:
     """Every key and value. Raises DecodeError."""
-    if len(data) < _FOOTER or not data.endswith(TABLE_MAGIC):
-        raise DecodeError("it does not end as an index does; it may be cut off")
-    footer = data[-_FOOTER:]
-    index_start, index_end, _ = _span(footer, _span(footer)[2])  # The first is of unused metadata.
-    table, size, reached = {}, 0, 0
-    for _, handle in _pairs(_block(data, index_start, index_end)):
-        start, end, _ = _span(handle)
-        # Blocks follow one another, so none can be made to count many times over.
-        if start < reached:
-            raise DecodeError("two of its blocks overlap")
-        reached = end + _TRAILER
-        for key, value in _pairs(_block(data, start, end)):
+    table, size = {}, 0
+    for _, start, end in blocks_of(file):
+        for key, value in pairs_in(file, start, end):
             table[key] = value
             if (size := size + len(key) + len(value)) > LARGEST_INDEX:
                 raise DecodeError(f"it holds more than the limit of {LARGEST_INDEX >> 20} MB")
     return table
+
+
+def blocks_of(file: BinaryIO) -> list[tuple[bytes, int, int]]:
+    """For each block: a key that none of its own is past, and where it starts and ends."""
+    file.seek(max(0, file.seek(0, SEEK_END) - _FOOTER))
+    if len(footer := file.read()) < _FOOTER or not footer.endswith(TABLE_MAGIC):
+        raise DecodeError("it does not end as an index does; it may be cut off")
+    index_start, index_end, _ = _span(footer, _span(footer)[2])  # The first is of unused metadata.
+    blocks, reached, size = [], 0, 0
+    for key, handle in pairs_in(file, index_start, index_end):
+        start, end, _ = _span(handle)
+        # Blocks follow one another, so none can be made to count many times over.
+        if start < reached:
+            raise DecodeError("two of its blocks overlap")
+        if (size := size + len(key)) > LARGEST_INDEX:
+            raise DecodeError(f"it holds more than the limit of {LARGEST_INDEX >> 20} MB")
+        blocks.append((key, start, end))
+        reached = end + _TRAILER
+    return blocks
 
 
 def _span(handle: bytes, at: int = 0) -> tuple[int, int, int]:
@@ -43,18 +55,21 @@ def _span(handle: bytes, at: int = 0) -> tuple[int, int, int]:
     return start, start + size, at
 
 
-def _block(data: bytes, start: int, end: int) -> bytes:
-    if end + _TRAILER > len(data) - _FOOTER:
+def _block(file: BinaryIO, start: int, end: int) -> bytes:
+    if end + _TRAILER > file.seek(0, SEEK_END) - _FOOTER:
         raise DecodeError("a block lies past its end")
-    if masked_crc(data[start : end + 1]) != data[end + 1 : end + _TRAILER]:
+    file.seek(start)
+    data = file.read(end + 1 - start)
+    if masked_crc(data) != file.read(_TRAILER - 1):
         raise DecodeError(f"the block at offset {start} fails its checksum")
-    if data[end] > 1:
+    if data[-1] > 1:
         raise DecodeError(f"the block at offset {start} has an unknown compression")
-    return snappy.decompress(data[start:end], LARGEST_INDEX) if data[end] else data[start:end]
+    return snappy.decompress(data[:-1], LARGEST_INDEX) if data[-1] else data[:-1]
 
 
-def _pairs(block: bytes) -> Iterator[tuple[bytes, bytes]]:
-    """Each key is stored as how much it shares with the one before, and the rest."""
+def pairs_in(file: BinaryIO, start: int, stop: int) -> Iterator[tuple[bytes, bytes]]:
+    """A block's keys and values. A key is stored as what it shares with the last, and the rest."""
+    block = _block(file, start, stop)
     end = len(block) - 4 - 4 * int.from_bytes(block[-4:], "little")
     if end < 0:
         raise DecodeError("a block is too short for its restart points")

@@ -32,6 +32,8 @@ _ADVICE = {
     "lines": "choose with --lines join or --lines split",
     "unframed": "write a stream with --framing",
     "wide": "choose some with --columns, or use --json",
+    "others": "--all takes every tensor",
+    "steps": "--all-steps keeps them",
     "import": "say where its imports are with -I",
     "tf_config": "`tfwire cluster` reads it",
     "debug_info": "or name its debug info with --debug-info",

@@ -26,9 +26,8 @@ def format_summary(facts: dict[str, Any]) -> str:
 
 def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     if "prefix" in facts:
-        values, variables = facts["weights"]["variable_values"], len(facts["variables"])
         yield from ((key, facts[key]) for key in ("type", "prefix"))
-        yield "weights", f"{values:,} value{'s' * (values != 1)} in {count(variables, 'variable')}"
+        yield from _weight_rows(facts)
         yield from _variable_rows(facts, _MOST_FEATURES)
         yield from _path_rows(facts)
         return
@@ -73,13 +72,7 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             "ops",
             f"{len(facts['ops'])}: " + some_of((f"{op} {n}" for op, n in facts["ops"].items()), 4),
         )
-        weights = facts["weights"]
-        held = [
-            f"{n:,} value{'s' * (n != 1)} in {count(weights[each + 's'], each)}"
-            for each in ("variable", "constant")
-            if (n := weights[each + "_values"]) or weights[each + "s"]
-        ]
-        yield "weights", ", and ".join(held) or "none"
+        yield from _weight_rows(facts)
     yield from _variable_rows(facts, _MOST_LISTED)
     if "variables_error" in facts:
         yield "variables", f"counted from the graph, since {facts['variables_error']}"
@@ -98,6 +91,31 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         yield "debug info", "none"
 
 
+def _weight_rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    def values(number: int) -> str:
+        return f"{number:,} value" if number == 1 else f"{number:,} values"
+
+    weights = facts["weights"]
+    if facts.get("parameters"):
+        known = facts["trainable"] is not None
+        rest = (
+            f"{facts['trainable']:,} of them trainable"
+            if known
+            else "the files do not say how many are trainable"
+        )
+        yield "parameters", f"{facts['parameters']:,}, {rest}"
+        if state := [f"{role} {values(size)}" for role, size in sorted(facts["state"].items())]:
+            yield "other state", ", ".join(state)
+        return
+    held = [
+        f"{values(weights[each + '_values'])} in {count(weights[each + 's'], each)}"
+        for each in ("variable", "constant")
+        if weights.get(each + "s")
+    ]
+    # Variables may be an optimizer's too, so those are only a total.
+    yield "total" if weights["variables"] else "weights", ", and ".join(held) or "none"
+
+
 def _path_rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     files = {p: f for f, paths in facts.get("paths_by_file", {}).items() for p in paths}
     paths = [p + (f"  (in {files[p]})" if p in files else "") for p in facts.get("paths", ())]
@@ -105,7 +123,8 @@ def _path_rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _variable_rows(facts: dict[str, Any], most: int) -> Iterator[tuple[str, str]]:
-    lines = [f"{each['name']}: {_typed(each)}" for each in facts.get("variables", ())]
+    weights = (each for each in facts.get("variables", ()) if each["role"] == "weight")
+    lines = [f"{each['name']}: {_typed(each)}" for each in weights]
     return _listed("variable", lines, most)
 
 

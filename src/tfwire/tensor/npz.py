@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import BinaryIO
 
 from ..errors import printable, quote
-from .dtypes import STRING
+from ..tf.graph import TensorProto
+from .dtypes import DTYPES, STRING
 from .search import Named
 from .values import MAX_FILL, Values
 
 _BLOCK = 1 << 16
+_DROPS_ZEROS = "NumPy would drop the zero bytes that end a string of it"
 
 
 def write_npz(stream: BinaryIO, tensors: Iterable[Named], *, max_fill: int = MAX_FILL) -> list[str]:
@@ -36,11 +39,25 @@ def write_npz(stream: BinaryIO, tensors: Iterable[Named], *, max_fill: int = MAX
             used[name] = None
             try:
                 with archive.open(name + ".npy", "w", force_zip64=True) as file:
-                    for piece in _npy(Values(named.tensor), max_fill):
-                        file.write(piece)
+                    file.writelines(_npy(Values(named.tensor), max_fill))
             except ValueError as error:
                 raise ValueError(f"the tensor {quote(named.name)}: {error}") from None
+            del named  # Only one is in memory at a time.
     return list(used)
+
+
+def why_unwritable(t: TensorProto) -> str:
+    """A clause that says why an .npz cannot hold a valid tensor, or nothing if it can."""
+    if t.dtype not in DTYPES:
+        return "which holds no numbers or strings"
+    with suppress(ValueError):  # `write_npz` reports one that is not valid.
+        if DTYPES[t.dtype] is STRING and _loses_zeros(Values(t).held):
+            return f"since {_DROPS_ZEROS}"
+    return ""
+
+
+def _loses_zeros(strings: list[bytes]) -> bool:
+    return any(each.endswith(b"\0") for each in strings) and len(set(map(len, strings))) > 1
 
 
 def _npy(values: Values, max_fill: int) -> Iterator[bytes]:
@@ -51,8 +68,8 @@ def _npy(values: Values, max_fill: int) -> Iterator[bytes]:
     if width:
         if any(each.endswith(b"\0") for each in values.held):  # NumPy's strings drop those.
             sort = "V"
-            if any(len(each) != width for each in values.held):
-                raise ValueError("NumPy would drop the zero bytes that end a string of it")
+            if _loses_zeros(values.held):
+                raise ValueError(_DROPS_ZEROS)
         if width * values.size - sum(map(len, values.held)) > 8 * max(max_fill, MAX_FILL):
             raise ValueError("its strings would take too much room at one width")
     about = {"descr": f"|{sort}{width}" if width else "<" + dtype.numpy, "fortran_order": False}

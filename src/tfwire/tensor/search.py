@@ -21,6 +21,18 @@ class Named(NamedTuple):
     tensor: TensorProto
 
 
+class AtStep(Named):
+    """A summary's tensor, with the `step` of its event."""
+
+    step: int
+
+    @classmethod
+    def of(cls, named: Named, step: int) -> AtStep:
+        found = cls(*named)
+        found.step = step
+        return found
+
+
 def find(m: Message, *, keep: bool = True) -> Iterator[Named]:
     """Every tensor in `m`, whose class may be a loaded schema's. `keep` is as for `walk`.
 

@@ -14,7 +14,7 @@ from ..text.literals import quote_bytes
 from ..tf.graph import TensorProto
 from ..tf.names import dtype_name
 from .dtypes import Floats
-from .search import Named
+from .search import AtStep, Named
 from .values import MAX_FILL, Values, own, shape_of
 
 _FIRST = 6
@@ -66,7 +66,8 @@ def note(t: Any) -> str:
 
 def summary(named: Named) -> str:
     """One line: the name, dtype, shape, range, count of NaNs and first values."""
-    opening = f"{printable(named.name)}  {_heading(named.tensor)}"
+    step = f"  step {named.step}" if isinstance(named, AtStep) else ""
+    opening = f"{printable(named.name)}{step}  {_heading(named.tensor)}"
     try:
         values = Values(named.tensor)
     except ValueError as error:
@@ -77,7 +78,8 @@ def summary(named: Named) -> str:
         if low is not None and values.size > 1
         else []
     )
-    facts += [count(nans, "NaN")] * (isinstance(values.dtype, Floats) and values.size > 1)
+    if isinstance(values.dtype, Floats) and (values.size > 1 or nans):
+        facts.append(count(nans, "NaN"))
     return "  ".join(filter(None, [opening, ", ".join(facts), _first_values(values)])) + "\n"
 
 
@@ -122,18 +124,42 @@ def _in_json(value: Any) -> str:
     return dumps(value) if type(value) is bool else repr(value)
 
 
-def as_json(tensors: Iterable[Named]) -> Iterator[str]:
-    """One list of `{"name", "dtype", "shape", "values"}`. With no values, "error" says why."""
+def _values_in_json(t: TensorProto) -> Iterator[str]:
+    try:
+        values = Values(t)
+        values.check_fill(MAX_FILL, nested=True)
+    except ValueError as error:
+        yield f', "values": null, "error": {dumps(str(error))}'
+    else:
+        yield ', "values": '
+        yield from _nested(values, _in_json, False)
+
+
+def _stats_in_json(t: TensorProto) -> Iterator[str]:
+    try:
+        low, high, nans = Values(t).extremes()
+    except ValueError as error:
+        yield f', "error": {dumps(str(error))}'
+    else:
+        low, high = ("null" if each is None else _in_json(each) for each in (low, high))
+        yield f', "min": {low}, "max": {high}, "nans": {nans}'
+
+
+def as_json(tensors: Iterable[Named], *, stats: bool = False) -> Iterator[str]:
+    """One list of `{"name", "dtype", "shape", "values"}`. With no values, "error" says why.
+
+    With `stats`, "min", "max" and "nans" stand in place of the values.
+    """
     yield "["
-    for index, (name, _, t) in enumerate(tensors):
-        about = {"name": name, "dtype": dtype_name(t.dtype), "shape": shape_of(t)}
-        yield ", " * (index > 0) + dumps(about)[:-1] + ', "values": '
-        try:
-            values = Values(t)
-            values.check_fill(MAX_FILL, nested=True)
-        except ValueError as error:
-            yield f'null, "error": {dumps(str(error))}'
-        else:
-            yield from _nested(values, _in_json, False)
+    separator = ""
+    for named in tensors:
+        t = named.tensor
+        about: dict[str, Any] = {"name": named.name}
+        about |= {"step": named.step} if isinstance(named, AtStep) else {}
+        about |= {"dtype": dtype_name(t.dtype), "shape": shape_of(t)}
+        yield separator + dumps(about)[:-1]
+        yield from _stats_in_json(t) if stats else _values_in_json(t)
         yield "}"
+        separator = ", "
+        del named, t  # Only one is in memory at a time.
     yield "]\n"

@@ -26,6 +26,9 @@ from .debug_info import GraphDebugInfo
 class DataType(IntEnum):
     """A tensor's element type. The `_REF` forms, 100 higher, are TensorFlow 1's variables."""
 
+    def __str__(self) -> str:
+        return self.name
+
     DT_INVALID = 0
     DT_FLOAT, DT_FLOAT_REF = 1, 101
     DT_DOUBLE, DT_DOUBLE_REF = 2, 102

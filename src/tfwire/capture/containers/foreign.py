@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ...errors import DecodeError
-from ..locating.checkpoints import DATA_SHARD
+from ..locating.checkpoints import DATA_SHARD, TABLE_MAGIC
 
 _CAPTURE = "give tfwire the capture file itself, as `tcpdump -w` writes it"
 _EXPORT = "not protobuf; export a SavedModel and read its saved_model.pb"
@@ -66,7 +66,6 @@ _BY_SHAPE = [
         "nothing but zero bytes at its start; it may have been reserved and never written",
     ),
 ]
-TABLE_MAGIC = bytes.fromhex("57fb808b247547db")
 
 
 def refuse_foreign(data: bytes, file_name: str = "", *, is_well_formed: bool = False) -> None:

@@ -10,8 +10,22 @@ from .folders import is_inside
 
 DATA_SHARD = r"\.data-\d+-of-\d+"  # How the name of a checkpoint's shard ends.
 STATE = "checkpoint"  # The file that names the latest checkpoint of a folder.
+TABLE_MAGIC = bytes.fromhex("57fb808b247547db")
 
 _LARGEST_STATE = 16 << 20
+
+
+def is_one_file(path: str) -> bool:
+    """Whether `path` is a whole V1 checkpoint. Its table ends as an index's does."""
+    if not os.path.isfile(path) or path.endswith(".index") or os.path.isfile(path + ".index"):
+        return False
+    with open(path, "rb") as file:
+        file.seek(max(0, os.path.getsize(path) - len(TABLE_MAGIC)))
+        return file.read() == TABLE_MAGIC
+
+
+def exists(prefix: str) -> bool:
+    return os.path.isfile(prefix + ".index") or is_one_file(prefix)
 
 
 def prefix_named_by(path: str) -> str | None:
@@ -19,6 +33,8 @@ def prefix_named_by(path: str) -> str | None:
     if not os.path.exists(path):
         return path if os.path.isfile(path + ".index") else None
     folder, name = os.path.split(path)
+    if is_one_file(path):
+        return path
     return _named_by_state(folder or ".") if name == STATE else prefix_of_part(path)
 
 
@@ -35,6 +51,8 @@ def prefix_in(folder: str) -> str | None:
     if os.path.isfile(os.path.join(folder, STATE)):
         return _named_by_state(folder)
     names = sorted(name[:-6] for name in os.listdir(folder) if name.endswith(".index"))
+    old = (name for name in os.listdir(folder) if "ckpt" in name)
+    names = names or sorted(name for name in old if is_one_file(os.path.join(folder, name)))
     if names[1:]:
         example = quote(names[-1])
         raise DecodeError(f"this folder holds several checkpoints, such as {example}; name one")
@@ -69,7 +87,7 @@ def resolve(folder: str, named: str) -> str | None:
         starts = [0, *(n for n in range(1, min(len(parts), len(own))) if parts[:n] == own[-n:])]
     for start in starts:
         prefix = os.path.join(folder, *parts[start:])
-        if os.path.isfile(prefix + ".index") and is_inside(os.path.dirname(prefix), folder):
+        if exists(prefix) and is_inside(os.path.dirname(prefix), folder):
             inner = os.path.relpath(os.path.dirname(prefix), folder).replace(os.sep, "/")
             return f"{inner}/{parts[-1]}".removeprefix("./")
     return None
@@ -78,5 +96,5 @@ def resolve(folder: str, named: str) -> str | None:
 def files_of(prefix: str) -> list[str]:
     """Those that are there of a checkpoint's index, shards, graph and state file."""
     folder, name = os.path.split(prefix)
-    own = re.compile(rf"{re.escape(name)}(?:\.index|\.meta|{DATA_SHARD})|{STATE}").fullmatch
+    own = re.compile(rf"{re.escape(name)}(?:\.index|\.meta|{DATA_SHARD}|)|{STATE}").fullmatch
     return [os.path.join(folder, each) for each in sorted(os.listdir(folder or ".")) if own(each)]

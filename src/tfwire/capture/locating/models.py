@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from .checkpoints import is_one_file
+
 _NAMES = ("saved_model.pb", "saved_model.pbtxt", "saved_model.cpb")
 
 
@@ -30,6 +32,8 @@ def debug_info_beside(model: str) -> str | None:
 def checkpoint_beside(model: str) -> str | None:
     """The prefix of the variables that are saved beside a model's file, if they are there."""
     index = _beside(model, ("variables", "variables.index"), ".index")
+    if not index and model.endswith(".meta") and is_one_file(model.removesuffix(".meta")):
+        return model.removesuffix(".meta")
     return index and index.removesuffix(".index")
 
 
