@@ -107,7 +107,7 @@ def test_only_a_tags_first_value_need_name_its_plugin():
 )
 def test_templates_change_no_value(logged):
     log = framed([event(*each, "scalars") for each in logged], "tfrecord")
-    found = triples(table.rows(log))
+    found = triples(table.rows(log, on_note=str))
     assert [(s, t, tfwire.FLOAT.checked(v)) for s, t, v in found] == logged
 
 

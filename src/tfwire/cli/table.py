@@ -11,10 +11,10 @@ from typing import Any, BinaryIO
 from .._output import replacing
 from ..capture.locating.location import RECORDS, locate_all
 from ..capture.transcripts.marks import FAILED
-from ..errors import DecodeError, Notice, printable
+from ..errors import DecodeError, Notice, count, printable
 from .arguments import add_flag
 from .inputs import source_named
-from .output import UsageError, note, write_bytes
+from .output import UsageError, note, report, write_bytes
 
 SUMMARY = "print an event log's scalars or a dataset's records as CSV or JSON Lines"
 EXAMPLES = [
@@ -39,6 +39,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     text = "print only these comma-separated columns, in this order"
     parser.add_argument("--columns", metavar="A,B", action="append", help=text)
     parser.add_argument("--limit", metavar="N", type=_count, help="stop after this many rows")
+    add_flag(parser, "--lists", "give every feature as a list, even one of a single value")
+    add_flag(parser, "--all-steps", "keep the steps of a log that a restart superseded")
     add_flag(parser, "--salvage", "step over damage, and go on at the next sound record")
     parser.add_argument("-o", "--output", metavar="OUT", help="write here, whole or not at all")
 
@@ -66,12 +68,15 @@ def run(args: Namespace) -> int:
     from ..table import rows, write_csv, write_json_lines
 
     status, path = 0, args.output or "-"
-    write_rows = write_json_lines if _is_json(path, args.json) else write_csv
+    write_rows: Any = write_json_lines if _is_json(path, args.json) else write_csv
 
     def on_note(found: DecodeError | Notice) -> None:
         nonlocal status
         status |= isinstance(found, DecodeError)
-        note(f"stepped over damage in {found}" if isinstance(found, DecodeError) else str(found))
+        if isinstance(found, DecodeError):
+            note(f"stepped over damage in {found}")
+        else:
+            report(found)
 
     locations: Any = locate_all(map(source_named, args.more or "-"), [RECORDS])
     columns = args.columns and [n.strip() for names in args.columns for n in names.split(",")]
@@ -79,7 +84,8 @@ def run(args: Namespace) -> int:
         out: Any = _Output(to, path == "-" and sys.stdout.isatty())
         try:
             options = {"salvage": args.salvage, "on_note": on_note, "max_size": args.max_size}
-            write_rows(out, rows(locations, columns=columns, limit=args.limit, **options))
+            options |= {"lists": args.lists, "all_steps": args.all_steps, "limit": args.limit}
+            marked = write_rows(out, rows(locations, columns=columns, **options))
         except BaseException as error:
             if out.has_begun and not out.is_terminal:
                 with suppress(OSError):
@@ -87,4 +93,7 @@ def run(args: Namespace) -> int:
             if isinstance(error, DecodeError) and error.code == "checksum":
                 error.hint = "; ".join(filter(None, (error.hint, "--salvage steps over it")))
             raise
+    if marked:
+        cells = count(marked, "cell")
+        note(f"put ' before {cells}, which a spreadsheet could take for a formula; --json is exact")
     return status

@@ -42,7 +42,7 @@ def from_dict(features: Mapping[str, Any]) -> Example:
                 raise EncodeError("a feature's name is a str")
             made[name] = _feature(values)
         except EncodeError as error:
-            error.prepend(f"[{quote(name)}]")
+            error.prepend(f"feature[{quote(name)}]")
             raise
     return Example(features=Features(feature=made))
 
@@ -77,9 +77,15 @@ def _feature(values: Any) -> Feature:
             INT64.check(extreme)
         return Feature(int64_list=Int64List(value=numbers))
     if not all(issubclass(each, Real) for each in types):
-        raise EncodeError("expected a flat list of numbers, or one of strings")
+        raise EncodeError(
+            f"expected a flat list of numbers, or one of strings; got {_kinds(types)}"
+        )
     if types != {float} or FLOAT.encode_packed(values) is None:
         for each in values:
             if FLOAT.decode(FLOAT.encode(each)) != each and isinstance(each, int):
                 raise EncodeError(f"{quote(each)} would be rounded in a list of floats")
     return Feature(float_list=FloatList(value=list(map(float, values))))
+
+
+def _kinds(types: set[type]) -> str:
+    return " and ".join(sorted(each.__name__ for each in types))

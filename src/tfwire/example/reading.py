@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from itertools import chain
 from os import PathLike
 from struct import Struct
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from .._core import FLOAT, INT64, Descriptor, Message, decode, describe
-from ..errors import DecodeError, Notice
+from ..errors import DecodeError, Notice, in_file
 from ..tf.example import Example
 from ..wire import LEN, decode_field
 from .converting import to_dict
@@ -39,27 +38,26 @@ def _one_float(raw: bytes) -> list[float]:
     return [value] if value == value else FLOAT.decode_packed(raw)  # That keeps a NaN's bits.
 
 
-def _to_list(sort: int, size: int) -> Convert:
+def to_list(sort: int, size: int) -> Convert:
     return _one_float if (sort, size) == (FLOATS, 4) else _TO_LIST[sort]
 
 
 def read(
     *sources: str | PathLike[str] | bytes | Reader | Iterable[Any],
     ignore_unknown: bool = False,
+    salvage: bool = False,
     on_note: Callable[[DecodeError | Notice], object] | None = None,
 ) -> Iterator[dict[str, list[Any]]]:
     """`to_dict` of each record in some files, folders of them, bytes or binary streams.
 
     A source may also be an iterable of paths and streams, of Examples' bytes, or of frames. Raises
     DecodeError on damage, and unless `ignore_unknown` on a record that holds anything else. Each
-    Notice goes to `on_note`, which by default warns.
+    Notice goes to `on_note`, which by default warns. With `salvage`, so does each such error.
     """
-    read_files = partial(_read_files, ignore_unknown=ignore_unknown, on_note=on_note or warn)
+    reader = _Reader(ignore_unknown, salvage, on_note or warn)
     given: Any = sources
     return chain.from_iterable(
-        read_files(each)
-        if _is_file(each) or isinstance(each, _BYTES)
-        else _read(each, ignore_unknown, read_files)
+        reader.files(each) if _is_file(each) or isinstance(each, _BYTES) else reader.records(each)
         for each in given
     )
 
@@ -83,40 +81,49 @@ def _is_file(source: object) -> bool:
     return isinstance(source, (str, PathLike)) or hasattr(source, "read")
 
 
-def _read(
-    records: Iterable[Any], ignore_unknown: bool, read_files: Any = None
-) -> Iterator[dict[str, list[Any]]]:
-    read_directly = DirectReader(_to_list).read
-    for number, record in enumerate(records, 1):
-        if type(data := record) is not bytes:
-            if _is_file(data := getattr(record, "data", record)):
-                yield from read_files(data)
-                continue
-            if damage := getattr(record, "damage", None):
-                raise damage
-            if getattr(record, "trailer", False):
-                continue
-        if (found := read_directly(data)) is None:
-            try:
-                m = decode(data, Example) if ignore_unknown else decode_strictly(data, Example)
-            except DecodeError as error:
-                error.context = f"record {number}"
-                raise
-            found = to_dict(m)
-        yield found
+class _Reader(NamedTuple):
+    ignore_unknown: bool
+    salvage: bool
+    on_note: Callable[[DecodeError | Notice], object]
 
+    def records(self, records: Iterable[Any], path: str = "") -> Iterator[dict[str, list[Any]]]:
+        read_directly = DirectReader(to_list).read
+        for number, record in enumerate(records, 1):
+            if type(data := record) is not bytes:
+                if _is_file(data := getattr(record, "data", record)):
+                    yield from self.files(data)
+                    continue
+                if damage := getattr(record, "damage", None):
+                    self.report(damage, path)
+                if damage or getattr(record, "trailer", False):
+                    continue
+            if (found := read_directly(data)) is None:
+                try:
+                    found = to_dict(
+                        (decode if self.ignore_unknown else decode_strictly)(data, Example)
+                    )
+                except DecodeError as error:
+                    error.context = f"record {number}"
+                    self.report(error, path)
+                    continue
+            yield found
 
-def _read_files(
-    source: Any, ignore_unknown: bool, on_note: Callable[[DecodeError | Notice], object]
-) -> Iterator[dict[str, list[Any]]]:
-    from ..capture import Capture
-    from ..capture.locating.location import DATASET, locate_all
+    def report(self, damage: DecodeError, path: str) -> None:
+        if not self.salvage:
+            raise damage
+        self.on_note(in_file(path).named(damage))
 
-    (location,) = locate_all([source], [DATASET], names=True)
-    report_on([location], on_note, False)
-    with Capture([location._replace(is_records=True)], Example, force=True) as capture:
-        for each in capture.inputs():
-            yield from _read(_records(each), ignore_unknown)
+    def files(self, source: Any) -> Iterator[dict[str, list[Any]]]:
+        from ..capture import Capture
+        from ..capture.locating.location import DATASET, locate_all
+
+        (location,) = locate_all([source], [DATASET], names=True)
+        report_on([location], self.on_note, self.salvage)
+        location = location._replace(is_records=True, missing=None)
+        framing = "tfrecord" if self.salvage else None  # Its first record may be the damaged one.
+        with Capture([location], Example, framing=framing, force=True) as capture:
+            for each in capture.inputs():
+                yield from self.records(_records(each), each.path or "")
 
 
 def _records(source: Input) -> Iterator[Any]:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from .._core import which_oneof
 from ..example.converting import values_of
+from ..table.restarts import Steps, restart_step
 
 _KINDS = {int: "int64", float: "float", bytes: "bytes"}
+_BATCH = 4096
 
 
 @dataclass(slots=True)
@@ -69,15 +72,39 @@ def of_sequences(messages: Iterable[Any]) -> dict[str, Any]:
     return {"features": context.facts(), "feature_lists": steps.facts()}
 
 
-def of_events(messages: Iterable[Any]) -> dict[str, Any]:
-    steps = _Ranges()
-    for event in messages:
-        for value in event.summary.value if event.summary else ():
-            plugin = value.metadata and value.metadata.plugin_data
-            kind = (plugin and plugin.plugin_name) or which_oneof(value, "value")
-            steps.add(
-                value.tag or value.node_name,
-                [kind] if kind and kind != "tensor" else [],
-                event.step,
-            )
-    return {"tags": steps.facts("steps", "values")}
+class Logs:
+    """The tags of some event logs. Files that follow one another in a folder are one run."""
+
+    def __init__(self, all_steps: bool) -> None:
+        self._all_steps, self._steps, self._ranges = all_steps, Steps(), _Ranges()
+        self._kinds: dict[str, set[str]] = {}
+        self._run: str | None = None
+
+    def add(self, path: str, events: Iterable[Any]) -> None:
+        if self._run != (run := os.path.dirname(path)):
+            self._end_run()
+        self._run, batch = run, list[dict[str, Any]]()
+        for event in events:
+            if not self._all_steps and (step := restart_step(event)) is not None:
+                self._steps.restart(step, len(batch))
+            for value in event.summary.value if event.summary else ():
+                plugin = value.metadata and value.metadata.plugin_data
+                kind = (plugin and plugin.plugin_name) or which_oneof(value, "value")
+                batch.append({"tag": (tag := value.tag or value.node_name), "step": event.step})
+                if kind and kind != "tensor":
+                    self._kinds.setdefault(tag, set()).add(kind)
+            if len(batch) > _BATCH:
+                self._steps.hold(batch)
+                batch = []
+        self._steps.hold(batch)
+
+    def _end_run(self) -> None:
+        for row in (row for batch in self._steps.end_run() for row in batch):
+            self._ranges.add(row["tag"], self._kinds.get(row["tag"], ()), row["step"])
+
+    def facts(self) -> dict[str, Any]:
+        self._end_run()
+        counts = {"superseded": self._steps.dropped, "repeated_steps": self._steps.repeated}
+        return {"tags": self._ranges.facts("steps", "values")} | {
+            k: n for k, n in counts.items() if n
+        }

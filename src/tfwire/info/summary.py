@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
+from importlib import import_module
 from itertools import chain
 from typing import Any
 
@@ -19,18 +21,23 @@ _EVENT = "tensorflow.Event"
 _RECORDS = ("tensorflow.Example", "tensorflow.SequenceExample", _EVENT)
 
 
-def summarize(capture: Capture, *, headers: bool = False) -> dict[str, Any]:
+def summarize(
+    capture: Capture, *, headers: bool = False, all_steps: bool = False
+) -> dict[str, Any]:
     """The facts about a capture, as plain data that `json.dumps` takes. Raises DecodeError.
 
-    With `headers`, each call has its headers and trailers, with credentials masked.
+    With `headers`, each call has its headers and trailers, with credentials masked. `all_steps`
+    counts the steps of a log that a restart superseded.
     """
     for location in capture.locations:
         if not location.has_messages:
             if capture.is_sharded:
                 raise DecodeError(f"{location.name} is a checkpoint, which is summarised alone")
             return _of_checkpoint(location)
-    summaries = capture.each(lambda each: [(each.path or "-", _of_input(each, headers))])
-    return combine(summaries) if capture.is_sharded else next(summaries)[1]
+    logs = cache(lambda: import_module(".records", __package__).Logs(all_steps))
+    summaries = capture.each(lambda each: [(each.path or "-", _of_input(each, headers, logs))])
+    facts = combine(summaries) if capture.is_sharded else next(summaries)[1]
+    return facts | logs().facts() if isinstance(facts.get("tags"), dict) else facts
 
 
 def _about(each: Input, name: str | None, messages: int) -> dict[str, Any]:
@@ -38,21 +45,21 @@ def _about(each: Input, name: str | None, messages: int) -> dict[str, Any]:
     return about | {"size": each.source.consumed, "messages": messages}
 
 
-def _of_input(each: Input, headers: bool) -> dict[str, Any]:
+def _of_input(each: Input, headers: bool, logs: Callable[[], Any]) -> dict[str, Any]:
     if each.traffic:
         each.traffic.keeps_headers = headers
         return _of_calls(each)
     if not (call := each.recognition.call):
-        return _of_messages(each)
+        return _of_messages(each, logs)
     try:
-        facts = _of_messages(each)
+        facts = _of_messages(each, logs)
     except UnknownTypeError:  # The call is still worth showing.
         facts = _about(each, None, sum(1 for _ in each.payloads()))
     call.headers = call.headers if headers else None
     return facts | {"calls": [call.to_json(each.judge.registry)]}
 
 
-def _of_messages(each: Input) -> dict[str, Any]:
+def _of_messages(each: Input, logs: Callable[[], Any]) -> dict[str, Any]:
     if each.tf_config is not None:
         from ..cluster import from_tf_config
 
@@ -64,7 +71,7 @@ def _of_messages(each: Input) -> dict[str, Any]:
     name = _EVENT if is_new_log else describe(each.message_type).full_name
     messages = _Messages(each, name == _EVENT, is_new_log)
     if name in _RECORDS:
-        facts = _of_records(name, each, messages)
+        facts = _of_records(name, each, messages, logs)
     else:
         facts = {}
         for cls, payload in messages:
@@ -98,14 +105,19 @@ class _Messages:
             )
 
 
-def _of_records(name: str, each: Input, payloads: _Messages) -> dict[str, Any]:
+def _of_records(
+    name: str, each: Input, payloads: _Messages, logs: Callable[[], Any]
+) -> dict[str, Any]:
     from ..example import read
     from . import records
 
     if name == "tensorflow.Example":
         return records.of_examples(read((payload for _, payload in payloads), ignore_unknown=True))
     messages = (each.decode(cls, payload) for cls, payload in payloads)
-    return (records.of_events if name == _EVENT else records.of_sequences)(messages)
+    if name != _EVENT:
+        return records.of_sequences(messages)
+    logs().add(each.path or "", messages)
+    return {"tags": {}}  # A later file of the run may supersede some.
 
 
 def _of_calls(each: Input) -> dict[str, Any]:
@@ -158,4 +170,4 @@ def _add_files_beside(facts: dict[str, Any], location: Location) -> None:
             facts["variables_error"] = str(in_file(location.checkpoint + ".index").named(error))
         else:
             facts["weights"] |= stored["weights"]
-            facts["variables"] = stored["variables"]
+            facts |= {key: stored[key] for key in ("parameters", "trainable", "state", "variables")}

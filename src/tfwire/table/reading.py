@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from functools import cache, partial
+from itertools import chain, groupby, islice
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 from .._core import describe
@@ -18,6 +21,7 @@ from ..capture.source import Reader
 from ..errors import DecodeError, Notice, in_file, quote, suggest
 from ..example.reading import report_on, warn
 from ..wire import MAX_SIZE
+from .restarts import Steps, notices
 
 Row: TypeAlias = dict[str, Any]
 _Parser: TypeAlias = Callable[[bytes, list[Row]], None]
@@ -27,12 +31,17 @@ _TABULAR = ("tensorflow.Event", "tensorflow.Example", "tensorflow.SequenceExampl
 _EXAMPLE_STARTS = (b"\x0a", b"\x12")  # No Event starts so: its fields 1 and 2 are numbers.
 _LOOKED_AHEAD = 256  # Empty and damaged records, in search of one that shows the type.
 _MOST_SUGGESTED_FROM = 10_000
+_SEARCHED = 1 << 20
+# An Event's field 7, a length, and the status START, which is that message's first field.
+_START = re.compile(rb"\x3a[\x80-\xff]{0,4}[\0-\x7f]\x08\x01").search
 
 
 def rows(
     *sources: str | os.PathLike[str] | bytes | Reader | Iterable[str | os.PathLike[str]],
     columns: Iterable[str] | None = None,
     limit: int | None = None,
+    lists: bool = False,
+    all_steps: bool = False,
     salvage: bool = False,
     on_note: Callable[[DecodeError | Notice], object] | None = None,
     max_size: int = MAX_SIZE,
@@ -41,7 +50,8 @@ def rows(
 
     A source is a file, a folder, bytes, a binary stream or a list of those. Damage raises
     DecodeError, or with `salvage` goes to `on_note`, which by default warns. So does each
-    Notice, such as that a log is unfinished.
+    Notice, such as that a log is unfinished. `lists` makes every feature a list, and `all_steps`
+    keeps the rows that a restart superseded.
     """
     if isinstance(columns, str):
         raise TypeError(f"columns takes a list of names, such as [{columns!r}]")
@@ -49,7 +59,7 @@ def rows(
         raise ValueError("the limit cannot be negative")
     chosen = None if columns is None else list(dict.fromkeys(columns))
     locations = locate_all(sources, [RECORDS], names=True)
-    return Rows(locations, chosen, limit, salvage, on_note or warn, max_size)
+    return Rows(locations, chosen, limit, salvage, on_note or warn, max_size, lists, all_steps)
 
 
 def _runs(locations: list[Location]) -> Iterator[tuple[Any, str]]:
@@ -78,14 +88,16 @@ class Rows(Iterator[Row]):
         salvage: bool,
         on_note: Callable[[DecodeError | Notice], object],
         max_size: int,
+        lists: bool,
+        all_steps: bool,
     ) -> None:
         self.columns = columns
         report_on(locations, on_note, salvage)
         self._salvage, self._on_note, self._max_size = salvage, on_note, max_size
         self._has_events: bool | None = None
         self._last: dict[str, _Parser] = {}  # By its run, whose files come one after another.
-        batches: Iterator[list[Row]]
-        batches = (batch for file, run in _runs(locations) for batch in self._of_file(file, run))
+        self._lists, self._all_steps, self._steps = lists, all_steps, Steps()
+        batches = self._of_runs(locations)
         batches = batches if limit is None else _limited(batches, limit)
         self._batches = batches if columns is None else _chosen(batches, columns, limit, on_note)
         self._begun: Iterator[Row] = iter(())
@@ -100,6 +112,26 @@ class Rows(Iterator[Row]):
 
     def __next__(self) -> Row:
         return next(self._rows)
+
+    def _of_runs(self, locations: list[Location]) -> Iterator[list[Row]]:
+        steps = self._steps
+        for run, group in groupby(_runs(locations), itemgetter(1)):
+            files = [file for file, _ in group]
+            may_restart = cache(partial(any, map(_may_restart, files)))
+            try:
+                for batch in (batch for file in files for batch in self._of_file(file, run)):
+                    if not self._has_events:
+                        yield batch
+                    elif self._all_steps or not may_restart():
+                        yield steps.counted(batch)
+                    else:
+                        steps.hold(batch)
+            except DecodeError:
+                yield from steps.end_run()
+                raise
+            yield from steps.end_run()
+        for notice in notices(steps.dropped, steps.repeated, "row"):
+            self._on_note(notice)
 
     def _of_file(self, file: Any, run: str) -> Iterator[list[Row]]:
         path = file.path if isinstance(file, FilePath) else ""
@@ -137,14 +169,29 @@ class Rows(Iterator[Row]):
         if not has_events:
             from .features import Dataset
 
-            return self._last.setdefault("", Dataset().add_rows)
+            return self._last.setdefault("", Dataset(self._lists).add_rows)
         from .scalars import COLUMNS, Run
 
         self.columns = list(COLUMNS) if self.columns is None else self.columns
         _refuse_missing(self.columns, COLUMNS)
         if run not in self._last:
-            self._last = {run: Run(run.replace(os.sep, "/")).add_rows}
+            self._last = {run: Run(run.replace(os.sep, "/"), self._steps).add_rows}
         return self._last[run]
+
+
+def _may_restart(file: Any) -> bool:
+    """False if a quick search shows that a log has no `SessionLog.START`. A stream may have one."""
+    if not (isinstance(file, FilePath) and os.path.isfile(file)):
+        return True
+    with open(file, "rb") as stream:
+        block = stream.read(_SEARCHED)
+        if block and tfrecord.first_header(block) is None:  # It is compressed.
+            return True
+        while not _START(block):
+            if not (more := stream.read(_SEARCHED)):
+                return False
+            block = block[-16:] + more
+    return True
 
 
 def batches_of(rows: Iterable[Row]) -> Iterator[list[Row]]:

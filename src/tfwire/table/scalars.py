@@ -15,6 +15,7 @@ from ..tensor.values import Values
 from ..tf.event import DataClass, Event, Summary
 from ..tf.graph import DataType
 from ..wire import decode_varints
+from .restarts import Steps, restart_step
 
 COLUMNS = ("run", "step", "wall_time", "tag", "value")
 
@@ -38,8 +39,8 @@ class Run:
     as a template, and later ones are compared with it, which is several times as quick.
     """
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, steps: Steps | None = None) -> None:
+        self.name, self._steps = name, steps
         # Only a tag's first value need say what it is for, so the tags of other plugins are kept.
         self._others: set[str] = set()
         # By a summary's opening: its tag, and its bytes before and after the value.
@@ -64,6 +65,8 @@ class Run:
                     )
                     return
         event = decode(data, Event)
+        if self._steps and (restart := restart_step(event)) is not None:
+            self._steps.restart(restart, len(rows))
         scalars = self._scalars(event)
         for tag, value in scalars:
             cells = self.name, event.step, event.wall_time, tag, value

@@ -98,12 +98,13 @@ _CELLS: dict[type, Callable[[Any], str]] = {
 }
 
 
-def write_csv(stream: TextIO, rows: Iterable[dict[str, Any]]) -> None:
-    """Write a header and the rows, or on an error nothing.
+def write_csv(stream: TextIO, rows: Iterable[dict[str, Any]]) -> int:
+    """Write a header and the rows, or on an error nothing. Returns how many cells got a `'`.
 
     Any record may bring a new column, so a long table waits in a temporary file until the end.
     """
     columns: dict[str, None] = {}
+    marks: list[int] = []
     with SpooledTemporaryFile(_HELD) as spool:
         batches = 0
         for batch in batches_of(rows):
@@ -113,28 +114,35 @@ def write_csv(stream: TextIO, rows: Iterable[dict[str, Any]]) -> None:
                 raise DecodeError(f"there are over {MOST_COLUMNS:,} columns", code="wide")
             step = _MOST_CELLS // (len(columns) or 1)
             for at in range(0, len(batch), step):
-                pickle.dump((len(columns), _lines(batch[at : at + step], columns)), spool)
+                pickle.dump((len(columns), _lines(batch[at : at + step], columns, marks)), spool)
+                marks[:] = [sum(marks)]
                 batches += 1
         if not (header := getattr(rows, "columns", None) or columns):
-            return
-        stream.write(",".join(map(_text, header)) + "\n")
+            return 0
+        stream.write(",".join(_spelt(list(header), marks)) + "\n")
         spool.seek(0)
         for width, lines in (pickle.load(spool) for _ in range(batches)):
             ending = "," * (len(header) - max(width, 1)) + "\n"
             if len(header) == 1:  # Readers skip a blank line.
                 lines = [line or '""' for line in lines]
             stream.write(ending.join(lines) + ending)
+    return sum(marks)
 
 
-def _lines(batch: list[Row], columns: Collection[str]) -> list[str]:
-    cells = [_spelt([row.get(name) for row in batch]) for name in columns]
+def _lines(batch: list[Row], columns: Collection[str], marks: list[int]) -> list[str]:
+    cells = [_spelt([row.get(name) for row in batch], marks) for name in columns]
     return list(map(",".join, zip(*cells, strict=True))) if cells else [""] * len(batch)
 
 
-def _spelt(column: list[Any]) -> Iterable[str]:
+def _spelt(column: list[Any], marks: list[int]) -> Iterable[str]:
+    """`marks` gets the number of cells that are given one."""
     types = set(map(type, column))
     if types <= {int, float}:
         return map(repr, column)
-    if types == {str}:  # Most columns of text repeat a few values.
-        return map({text: _text(text) for text in set(column)}.__getitem__, column)
+    if str in types:  # Most columns of text repeat a few values.
+        texts = {text: _text(text) for text in {each for each in column if type(each) is str}}
+        marked = {text for text, cell in texts.items() if "'" in cell[:2] and _needs_mark(text)}
+        marks += [sum(type(each) is str and each in marked for each in column)] if marked else []
+        if len(types) == 1:
+            return map(texts.__getitem__, column)
     return [_CELLS.get(type(cell), _other)(cell) for cell in column]
