@@ -118,7 +118,7 @@ def test_quoted_signatures_exist(page):
 @pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
 @pages_with("console")
 def test_console_examples(page, tmp_path):
-    for name in ("docs", "src"):
+    for name in ("docs", "src", "tests"):
         (tmp_path / name).symlink_to(ROOT / name)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     for block in blocks(page, "console"):
