@@ -226,3 +226,11 @@ def test_a_failed_merge_changes_nothing(graph, other, error):
     with pytest.raises(error):
         merge(graph, other)
     assert repr(graph) == before
+
+
+def test_a_misspelt_attribute_makes_a_difference():
+    one, other = JobDef(), JobDef()
+    one.nmae = "a"
+    assert one != other and other != one
+    other.nmae = "a"
+    assert one == other

@@ -113,6 +113,10 @@ class Message:
         ours, others = self.__dict__, other.__dict__
         for name in {key.removesuffix(UNREAD) for key in (*ours, *others)}:
             field = self.__descriptor__.by_attribute.get(name)
+            # An attribute that is no field is misspelt, and `encode` refuses such a message.
+            is_stray = field is None and name != UNKNOWN
+            if is_stray and not (name in ours and name in others and ours[name] == others[name]):
+                return False
             if field is None or _same_bytes(field, ours, others):
                 continue
             mine, theirs = peek(field, ours), peek(field, others)
