@@ -1,6 +1,8 @@
 """What each release wrote as text, JSON and pickles still reads back to the bytes beside it."""
 
 import pickle
+import subprocess
+import sys
 
 import pytest
 
@@ -43,3 +45,23 @@ def test_a_cluster_that_lacks_a_later_field():
     stored = pickle.loads((DATA / "stored/0.2.0/cluster.pickle").read_bytes())
     assert stored == tfwire.cluster.from_tf_config('{"cluster": {"ps": ["a:1"]}}')
     assert stored.has_task is False and stored.problems() == []
+
+
+THIRD = DATA / "stored/0.3.0"
+
+
+@each_of([THIRD / "call.txt", THIRD / "call.json"])
+def test_a_call(path):
+    result = run("encode", path, "--schema", THIRD / "depot.proto", "--framing", "grpc")
+    assert (result.status, result.raw) == (0, (THIRD / "call.grpc").read_bytes())
+
+
+def test_raw_text():
+    assert run("encode", "--raw", THIRD / "raw.txt").raw == (THIRD / "raw.pb").read_bytes()
+
+
+def test_a_declared_module_and_its_pickle():
+    code = "import pickle, sys, tfwire; m = pickle.load(open('declared_order.pickle', 'rb')); "
+    code += "sys.stdout.buffer.write(tfwire.encode(m))"
+    written = subprocess.check_output([sys.executable, "-B", "-c", code], cwd=THIRD)
+    assert written == (THIRD / "order.pb").read_bytes()
