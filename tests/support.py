@@ -16,7 +16,7 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 import tfwire
 from tfwire import cli, wire
-from tfwire._core.decoding import careful
+from tfwire._core.decoding import validating
 from tfwire._core.decoding.api import decode_part
 from tfwire._core.decoding.checker import Checker
 from tfwire._core.decoding.plan import CHECKED, PARTIAL, full_plan
@@ -96,9 +96,9 @@ def assert_same_values(ours, theirs):
 
 
 def at_once(data, cls, depth=100):
-    """By the careful reader alone: no fast loop and no direct path, and nothing waits."""
+    """By the validating decoder alone: no fast loop and no fast path, and nothing is lazy."""
     m, plan = cls(), full_plan(tfwire.describe(cls), PARTIAL)
-    careful.read(vars(m), plan, data, 0, len(data), depth, hurrying=False)
+    validating.read(vars(m), plan, data, 0, len(data), depth, tries_loop=False)
     return m
 
 

@@ -143,7 +143,7 @@ def quote(value: object) -> str:
     return f"a value of type {type(value).__name__}"
 
 
-def namesake(wanted: type, value: object) -> str:
+def same_name_hint(wanted: type, value: object) -> str:
     """A clause for a value whose class has the name of the one that was wanted, or nothing."""
     if type(value).__name__ != wanted.__name__:
         return ""
@@ -194,7 +194,7 @@ def some_of(items: "Iterable[str]", most: int = 6) -> str:
 
 
 def printable(text: str) -> str:
-    """`text` with each character that a terminal might act on spelt as an escape."""
+    """`text` with each character that a terminal might act on written as an escape."""
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -15,7 +15,7 @@ from tests.effort import share
 from tests.support import delimited, outcome, run
 from tfwire import DecodeError, EncodeError, decode, encode, salvage, tf
 from tfwire._core import decode_to_print
-from tfwire._core.decoding import api, careful, waiting
+from tfwire._core.decoding import api, laziness, validating
 from tfwire.tensor.showing import note
 
 SCHEMA = """syntax = "proto2";
@@ -37,9 +37,9 @@ def everything_is_large():
     with ExitStack() as stack:
         for module, name in (
             (api, "HUGE_INPUT"),
-            (careful, "LARGE_MESSAGE"),
-            (waiting, "LARGE_MESSAGE"),
-            (waiting, "_LONG_LIST"),
+            (validating, "LARGE_MESSAGE"),
+            (laziness, "LARGE_MESSAGE"),
+            (laziness, "_LONG_LIST"),
         ):
             stack.enter_context(mock.patch.object(module, name, 4))
         yield
@@ -81,7 +81,7 @@ def test_the_validating_decoder_agrees_with_itself(cls):
     for _ in range(share(300)):
         data = generate.damage(rng, encode(generate.message(rng, cls, depth=2), partial=True))
         expected = safely(data, cls)
-        with mock.patch.object(careful, "LARGE_MESSAGE", 4):
+        with mock.patch.object(validating, "LARGE_MESSAGE", 4):
             assert safely(data, cls) == expected, data.hex()
 
 
@@ -152,7 +152,7 @@ def test_a_first_decode_loads_only_what_it_needs():
         "tfwire.decode(b'\\n\\0', ClusterDef); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert "decoding.loop" in loaded and not ("_core.encoding" in loaded or "careful" in loaded)
+    assert "decoding.loop" in loaded and not ("_core.encoding" in loaded or "validating" in loaded)
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ GRAPH = read("graphs/tiny_frozen.pb")
 COPIES = [copy.copy, copy.deepcopy, dataclasses.replace, lambda m: pickle.loads(pickle.dumps(m))]
 
 
-def is_unread(m, name):
+def is_lazy(m, name):
     return name not in vars(m) and tfwire.describe(m).by_name[name].lazy_key in vars(m)
 
 
@@ -93,8 +93,8 @@ def test_every_error_is_raised_by_decode_and_is_the_same(cls, data, depth):
 
 def test_a_graph_waits_and_hands_out_real_lists_and_dicts():
     graph = decode(GRAPH, tf.GraphDef)
-    assert is_unread(graph, "node") and type(graph.node) is list and graph.node is graph.node
-    assert is_unread(graph.node[0], "attr") and type(graph.node[0].attr) is dict
+    assert is_lazy(graph, "node") and type(graph.node) is list and graph.node is graph.node
+    assert is_lazy(graph.node[0], "attr") and type(graph.node[0].attr) is dict
 
 
 def test_an_unread_field_keeps_its_spelling_unless_deterministic():
@@ -102,7 +102,7 @@ def test_an_unread_field_keeps_its_spelling_unless_deterministic():
     graph = decode(delimited(1, node) * 50, tf.GraphDef)
     assert encode(graph) == delimited(1, node) * 50
     assert encode(graph, deterministic=True) == delimited(1, b"\n\1n\x12\1o") * 50
-    assert is_unread(graph, "node") and graph.node and encode(graph) != delimited(1, node) * 50
+    assert is_lazy(graph, "node") and graph.node and encode(graph) != delimited(1, node) * 50
 
 
 def test_changing_or_closing_the_input_changes_nothing(tmp_path):
@@ -229,10 +229,10 @@ def test_an_edit_to_a_tensor_that_was_found_sticks(nodes):
 
 def test_only_graphs_packed_numbers_and_huge_inputs_wait():
     names = tf.NodeDef.ExperimentalDebugInfo(original_node_names=["n" * 1000] * 20)
-    assert not is_unread(decode(encode(names), type(names)), "original_node_names")
+    assert not is_lazy(decode(encode(names), type(names)), "original_node_names")
     names.original_node_names *= 1000
     huge = decode(encode(names), type(names))
-    assert is_unread(huge, "original_node_names") and huge == names
+    assert is_lazy(huge, "original_node_names") and huge == names
     for size in (100, 2000):
         t = decode(encode(tf.TensorProto(int_val=[1] * size)), tf.TensorProto)
-        assert is_unread(t, "int_val") == (size == 2000) and t.int_val == [1] * size
+        assert is_lazy(t, "int_val") == (size == 2000) and t.int_val == [1] * size

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import tfwire
 from tfwire import DecodeError, EncodeError, tf, wire
 from tfwire._core import SCALARS, Enum
-from tfwire._core.schema import kinds, packed
+from tfwire._core.descriptors import kinds, packed
 
 Colour = IntEnum("Colour", {"NONE": 0, "RED": 1, "FAR": 70000, "BELOW": -3})
 KINDS = [each for each in SCALARS.values() if each.wire_type == wire.VARINT]

@@ -20,7 +20,7 @@ from tests.effort import sample, share
 from tests.support import POOL, assert_same_values, at_once, google, on_demand, outcome
 from tfwire import decode, encode, tf
 from tfwire._core import plan_for
-from tfwire._core.decoding import careful
+from tfwire._core.decoding import validating
 from tfwire._core.encoding import writers
 from tfwire.capture.dump import dump
 
@@ -35,17 +35,17 @@ def each_of(classes):
     return pytest.mark.parametrize("cls", classes, ids=lambda cls: tfwire.describe(cls).full_name)
 
 
-def without_direct_paths(m, options):
+def without_fast_paths(m, options):
     unused_bit = 64  # It keeps these writers apart from the usual ones.
-    with mock.patch.object(writers, "_DIRECT_PATHS", ()):
+    with mock.patch.object(writers, "_FAST_PATHS", ()):
         return bytes(writers.message_writer(tfwire.describe(m), options | unused_bit)(m, 0))
 
 
 def check_round_trips(m):
     cls, data = type(m), encode(m)
     assert decode(data, cls) == m
-    assert without_direct_paths(m, 0) == data
-    assert without_direct_paths(m, writers.SORTED) == encode(m, deterministic=True)
+    assert without_fast_paths(m, 0) == data
+    assert without_fast_paths(m, writers.SORTED) == encode(m, deterministic=True)
     assert outcome(lambda: at_once(data, cls)) == outcome(lambda: decode(data, cls))
     for spelling in (tfwire.text, tfwire.json):
         assert encode(spelling.decode(spelling.encode(m), cls)) == data
@@ -128,7 +128,7 @@ def test_only_gives_part_of_the_whole(cls, drawn):
     whole, paths = decode(data, cls), tuple(field.name for field in chosen)
     expected = cls(**{field.attribute: getattr(whole, field.attribute) for field in chosen})
     general = cls()
-    careful.read(vars(general), plan_for(cls, paths), data, 0, len(data), 100, hurrying=False)
+    validating.read(vars(general), plan_for(cls, paths), data, 0, len(data), 100, tries_loop=False)
     assert decode(data, cls, only=paths) == expected == general
 
 

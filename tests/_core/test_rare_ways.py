@@ -1,4 +1,4 @@
-"""Input that the fast loop and the direct paths hand over, and values that they refuse."""
+"""Input that the fast loop and the fast paths hand over, and values that they refuse."""
 
 import pickle
 import subprocess

@@ -22,7 +22,7 @@ JOB = tf.JobDef(name="w", tasks={i: f"worker-{i}.example.com:2222" for i in rang
 def test_it_reads_back_to_the_same_bytes(spelling, m):
     printed = spelling.encode(m)
     found = spelling.decode(printed, type(m))
-    assert len(printed) > 1 << 20 and any(key.endswith("(unread)") for key in vars(found))
+    assert len(printed) > 1 << 20 and any(key.endswith("(lazy)") for key in vars(found))
     assert encode(found) == encode(m) == encode(found, deterministic=True)
 
 

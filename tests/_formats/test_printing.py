@@ -14,7 +14,7 @@ from tests import all_types, strategies
 from tests.effort import share
 from tests.support import at_once, delimited, on_demand, read
 from tfwire import EncodeError, decode, encode, tf
-from tfwire._core.decoding import waiting
+from tfwire._core.decoding import laziness
 from tfwire._formats import floats
 
 PRINTERS = [
@@ -49,7 +49,7 @@ def test_read_half_read_and_unread_print_alike(cls, data):
     thresholds = (
         {"LARGE_MESSAGE": 1, "_LONG_LIST": 1} if cls in EVERY_KIND else {"_LONG_LIST": 1024}
     )
-    with mock.patch.multiple(waiting, **thresholds):
+    with mock.patch.multiple(laziness, **thresholds):
         m = on_demand(wire, cls)
         expected = printed(at_once(wire, cls))
         assert printed(m) == expected
@@ -102,4 +102,4 @@ def test_write_gives_the_same_in_pieces_and_nothing_if_a_value_is_wrong(spelling
 @settings(max_examples=share(2000))
 @given(st.floats(width=32) | st.floats(-1e9, 1e9) | st.decimals(-999, 999, places=3).map(float))
 def test_the_quick_spelling_of_a_float_is_the_one_found_by_trial(number):
-    assert floats.spell_single(number) == repr(floats._by_trial(floats.to_single(number)))
+    assert floats.format_single(number) == repr(floats._by_trial(floats.to_single(number)))

@@ -76,7 +76,7 @@ def rows(data, offset="{:08x}: ", width=16, spell=lambda row: row.hex(" ", -2), 
     return "\n".join(lines)
 
 
-SPELT = [
+FORMATTED = [
     RAW.hex().upper(),
     RAW.hex(" "),
     RAW.hex("-").upper(),
@@ -140,7 +140,9 @@ SPELT = [
 
 
 @pytest.mark.parametrize(
-    "text", [*map(read, PASTES), *(each.encode() for each in SPELT)], ids=lambda t: ascii(t[:24])
+    "text",
+    [*map(read, PASTES), *(each.encode() for each in FORMATTED)],
+    ids=lambda t: ascii(t[:24]),
 )
 def test_pasted_form(text):
     for saved in as_saved(text):
@@ -181,7 +183,8 @@ def test_a_dumps_text_column_is_never_read_as_hex():
 
 
 @pytest.mark.parametrize(
-    "spell", [bytes.hex, lambda data: data.hex(":"), lambda data: base64.b64encode(data).decode()]
+    "spell",
+    [bytes.hex, lambda data: data.hex(":"), lambda data: base64.b64encode(data).decode()],
 )
 def test_many_messages_by_lines_and_commas(spell):
     jobs = [JobDef(name=name) for name in ("aaaaaaa", "bbbbbbb", "ccccccc")]

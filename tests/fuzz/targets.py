@@ -9,7 +9,7 @@ import tfwire
 from tests import generate
 from tests.support import BINARY, DATA, VECTORS, at_once, google, on_demand, outcome, read, samples
 from tfwire import DecodeError, decode, encode, info, tf, trace
-from tfwire._core.schema.required import has_required
+from tfwire._core.descriptors.required import has_required
 from tfwire.capture import Capture, read_frames, salvage_frames
 from tfwire.capture.dump import dump
 from tfwire.cluster import from_spec, from_tf_config, to_spec
@@ -66,7 +66,7 @@ def checker(data):
     assert outcome(lambda: on_demand(data * 2, cls)) == outcome(lambda: at_once(data * 2, cls))
 
 
-def _spelt(spelling, data):
+def _cells(spelling, data):
     cls, data = _typed(data)
     try:
         m = spelling.decode(data, cls)
@@ -77,11 +77,11 @@ def _spelt(spelling, data):
 
 
 def text(data):
-    _spelt(tfwire.text, data)
+    _cells(tfwire.text, data)
 
 
 def json(data):
-    _spelt(tfwire.json, data)
+    _cells(tfwire.json, data)
     with suppress(DecodeError):
         cluster = from_tf_config(data[1:])
         assert "".join([cluster.table(), *cluster.problems()]).replace("\n", "").isprintable()

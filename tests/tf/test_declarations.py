@@ -11,7 +11,7 @@ import tfwire
 from tests.declared import ALL
 from tests.support import POOL, table
 from tfwire import tf
-from tfwire._core.schema.registry import DECLARED, is_built_in
+from tfwire._core.descriptors.registry import DECLARED, is_built_in
 from tfwire.tf.methods import PATHS, method_types
 
 PYTHON_TYPES = {"string": str, "bytes": bytes, "bool": bool, "float": float, "double": float}

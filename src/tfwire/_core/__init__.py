@@ -13,13 +13,13 @@ from .decoding.api import (
     decode_part,
     decode_to_print,
     decoder,
-    kept,
+    freeze_paths,
     merge_bytes,
     plan_for,
     salvage,
 )
-from .decoding.maps import Unbuilt
-from .decoding.unread import (
+from .decoding.maps import LazyValue
+from .decoding.materializing import (
     batches,
     build_value,
     elements,
@@ -29,7 +29,7 @@ from .decoding.unread import (
     packed_pieces,
     peek,
 )
-from .schema.descriptor import (
+from .descriptors.descriptor import (
     UNKNOWN,
     Descriptor,
     Field,
@@ -39,7 +39,7 @@ from .schema.descriptor import (
     is_field_number,
     schema_table,
 )
-from .schema.kinds import (
+from .descriptors.kinds import (
     BOOL,
     BYTES,
     DOUBLE,
@@ -64,36 +64,36 @@ from .schema.kinds import (
     String,
     enum_kind,
 )
-from .schema.methods import Method
-from .schema.registry import (
+from .descriptors.methods import Method
+from .descriptors.registry import (
     DECLARED,
     Registry,
     built_in,
     dotted_endings,
     is_built_in,
     message_type,
-    the_one,
+    unique_match,
 )
-from .schema.required import has_required
+from .descriptors.required import has_required
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .decoding.required import incomplete
+    from .descriptors.shapes import Shapes
     from .encoding.api import check_part, encode, encode_part
-    from .encoding.hoard import Hoard
+    from .encoding.list_builder import LazyListBuilder
     from .encoding.writers import by_key, checked_unknown
     from .reflect import clear_field, merge, set_field, validate, which_oneof
-    from .schema.shapes import Shapes
     from .walking import list_fields, message_at, value_at, walk
 else:
     # A first decode needs none of these, and start-up time is part of every job.
     _ON_FIRST_USE = {
         "decoding.required": "incomplete",
         "encoding.api": "check_part encode encode_part",
-        "encoding.hoard": "Hoard",
+        "encoding.list_builder": "LazyListBuilder",
         "encoding.writers": "by_key checked_unknown",
         "reflect": "clear_field merge set_field validate which_oneof",
-        "schema.shapes": "Shapes",
+        "descriptors.shapes": "Shapes",
         "walking": "list_fields message_at value_at walk",
     }
 
@@ -130,15 +130,15 @@ __all__ = [
     "Enum",
     "Field",
     "Float",
-    "Hoard",
     "Integer",
     "Kind",
+    "LazyListBuilder",
+    "LazyValue",
     "Message",
     "Method",
     "Registry",
     "Shapes",
     "String",
-    "Unbuilt",
     "as_type",
     "batches",
     "build_value",
@@ -160,6 +160,7 @@ __all__ = [
     "enum_kind",
     "enumeration",
     "field",
+    "freeze_paths",
     "has_elements",
     "has_required",
     "implied_name",
@@ -168,7 +169,6 @@ __all__ = [
     "install",
     "is_built_in",
     "is_field_number",
-    "kept",
     "later",
     "list_fields",
     "mapping",
@@ -186,7 +186,7 @@ __all__ = [
     "schema_table",
     "set_field",
     "set_fields",
-    "the_one",
+    "unique_match",
     "validate",
     "value_at",
     "walk",

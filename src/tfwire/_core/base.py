@@ -10,9 +10,9 @@ from __future__ import annotations
 from reprlib import recursive_repr
 
 from .decoding.loop import Kept
-from .decoding.unread import has_elements, peek, span_of
-from .schema.descriptor import UNKNOWN, UNREAD, Descriptor, Field, schema_table
-from .schema.kinds import Float
+from .decoding.materializing import has_elements, peek, span_of
+from .descriptors.descriptor import LAZY, UNKNOWN, Descriptor, Field, schema_table
+from .descriptors.kinds import Float
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ class _UnknownFields:
     """The attribute `unknown_fields`. It gives as bytes what the decoder has gathered in pieces."""
 
     def __get__(self, m: Message | None, cls: type | None = None) -> Any:
-        held = b"" if m is None else m.__dict__.get(UNKNOWN, b"")
-        return held.joined() if type(held) is Kept else held
+        fields = b"" if m is None else m.__dict__.get(UNKNOWN, b"")
+        return fields.joined() if type(fields) is Kept else fields
 
     def __set__(self, m: Message, value: bytes) -> None:
         m.__dict__[UNKNOWN] = value
@@ -111,7 +111,7 @@ class Message:
         if not isinstance(other, Message) or other.__class__ is not self.__class__:
             return NotImplemented
         ours, others = self.__dict__, other.__dict__
-        for name in {key.removesuffix(UNREAD) for key in (*ours, *others)}:
+        for name in {key.removesuffix(LAZY) for key in (*ours, *others)}:
             field = self.__descriptor__.by_attribute.get(name)
             # An attribute that is no field is misspelt, and `encode` refuses such a message.
             is_stray = field is None and name != UNKNOWN
@@ -147,45 +147,45 @@ class Message:
         # The default takes nine frames a level, too many for a message at the depth limit.
         twin = memo[id(self)] = object.__new__(type(self))
         for key, value in self.__dict__.copy().items():
-            twin.__dict__[key] = value if key.endswith(UNREAD) else deepcopy(value, memo)
+            twin.__dict__[key] = value if key.endswith(LAZY) else deepcopy(value, memo)
         return twin
 
 
 def set_fields(m: Message) -> list[Field]:
     """The fields of `m` that `encode` would write, in number order. Nothing is built."""
-    held = m.__dict__.copy()
+    fields = m.__dict__.copy()
     return [
         field
         for field in m.__descriptor__.fields
         if (
-            field.is_written(held[field.attribute])
-            if field.attribute in held
-            else field.lazy_key in held and has_elements(field, held)
+            field.is_written(fields[field.attribute])
+            if field.attribute in fields
+            else field.lazy_key in fields and has_elements(field, fields)
         )
     ]
 
 
 def _changed(m: Message, *, keep: bool = False) -> dict[str, Any]:
     """Every attribute that differs from its default, valid or not."""
-    held, changed = m.__dict__.copy(), {}
+    fields, changed = m.__dict__.copy(), {}
     for field in m.__descriptor__.fields:
-        if field.attribute in held or field.lazy_key in held:
-            value = getattr(m, field.attribute) if keep else peek(field, held)
+        if field.attribute in fields or field.lazy_key in fields:
+            value = getattr(m, field.attribute) if keep else peek(field, fields)
             if type(value) is not type(field.new_default()) or value or field.is_written(value):
                 changed[field.attribute] = value
     if m.unknown_fields != b"":
         changed[UNKNOWN] = m.unknown_fields
-    strays = (key for key in held if key.removesuffix(UNREAD) not in m.__attributes__)
-    return changed | {key: held[key] for key in strays}
+    strays = (key for key in fields if key.removesuffix(LAZY) not in m.__attributes__)
+    return changed | {key: fields[key] for key in strays}
 
 
 def _same_bytes(field: Field, ours: dict[str, Any], others: dict[str, Any]) -> bool:
-    """Whether both hold the field unread, and spelt alike."""
-    unread = ours.get(field.lazy_key)
+    """Whether both hold the field lazily, as the same bytes."""
+    lazy = ours.get(field.lazy_key)
     is_read = field.attribute in ours or field.attribute in others
-    if unread is None or is_read or (other := others.get(field.lazy_key)) is None:
+    if lazy is None or is_read or (other := others.get(field.lazy_key)) is None:
         return False
-    (a, start, end), (b, p, q) = span_of(unread), span_of(other)
+    (a, start, end), (b, p, q) = span_of(lazy), span_of(other)
     return end - start == q - p and b.startswith(memoryview(a)[start:end], p)
 
 

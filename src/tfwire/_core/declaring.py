@@ -6,10 +6,10 @@ Annotations are for readers and type checkers, and are never evaluated.
 from __future__ import annotations
 
 from .base import Message
-from .decoding.unread import Container
-from .schema.descriptor import UNKNOWN, Descriptor, Field
-from .schema.kinds import Enum, Integer, Kind, LaterEnum, String
-from .schema.registry import DECLARED
+from .decoding.materializing import Container
+from .descriptors.descriptor import UNKNOWN, Descriptor, Field
+from .descriptors.kinds import Enum, Integer, Kind, LaterEnum, String
+from .descriptors.registry import DECLARED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from typing_extensions import dataclass_transform
 
-    from .schema.descriptor import FieldType
+    from .descriptors.descriptor import FieldType
 
     E = TypeVar("E", bound=IntEnum)
     M = TypeVar("M", bound=Message)

@@ -8,9 +8,9 @@ from .base import Message
 from .decoding.api import check_limits, merge_bytes
 from .decoding.buffers import sliceable
 from .decoding.loop import Kept
+from .descriptors.descriptor import UNKNOWN, Field, describe, describe_instance
 from .encoding.api import check_part, encode, encode_part
 from .encoding.writers import checked_unknown
-from .schema.descriptor import UNKNOWN, Field, describe, describe_instance
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,8 +72,8 @@ def merge(
     data = sliceable(other, max_size)
     check_limits(len(data), max_size, max_depth)
     # These change no value, and come first so that nothing can fail once `m` has begun to change.
-    for held, key, value in list(_in_other_forms(m, max_depth)):
-        held[key] = value
+    for fields, key, value in list(_in_other_forms(m, max_depth)):
+        fields[key] = value
     merge_bytes(m.__dict__, describe(m), data, max_depth)
 
 
@@ -82,16 +82,16 @@ def _in_other_forms(m: Message, depth: int) -> Iterator[tuple[dict[str, Any], st
 
     Those are tuples, arrays and the caller's unknown fields. Raises EncodeError on anything worse.
     """
-    descriptor, held = describe(m), m.__dict__
-    for key, value in held.items():
+    descriptor, fields = describe(m), m.__dict__
+    for key, value in fields.items():
         field = descriptor.by_attribute.get(key)
         try:
             if key == UNKNOWN and type(value) is not Kept:
-                yield held, key, Kept([checked_unknown(value)])
+                yield fields, key, Kept([checked_unknown(value)])
             elif field is None or (field.is_singular and (value is None or not field.message)):
                 continue
             elif field.repeated and not isinstance(value, list):
-                yield held, key, list(field.checked_container(value))
+                yield fields, key, list(field.checked_container(value))
             elif not isinstance(
                 value, (field.is_singular and field.message) or type(field.new_default())
             ):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..errors import EncodeError, quote
-from .decoding.unread import elements, peek
-from .schema.descriptor import (
+from .decoding.materializing import elements, peek
+from .descriptors.descriptor import (
     Descriptor,
     Field,
     describe,
@@ -12,9 +12,9 @@ from .schema.descriptor import (
     reachable,
     schema_table,
 )
-from .schema.kinds import BYTES
-from .schema.paths import steps_of, subscript_of
-from .schema.shapes import Shapes
+from .descriptors.kinds import BYTES
+from .descriptors.paths import steps_of, subscript_of
+from .descriptors.shapes import Shapes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def walk(m: Message, *types: type[Message], keep: bool = True) -> Iterator[tuple
     """`(path, message)` for `m` and every message inside it, outer before inner.
 
     The path of `m` is "", and others read as in errors: `node[3].attr['value']`. Given `types`,
-    only those are yielded, and nothing else is built. Without `keep`, what was unread stays so:
+    only those are yielded, and nothing else is built. Without `keep`, what was lazy stays so:
     that takes little memory, but a change to what is yielded may be lost.
     """
     describe_instance(m)
@@ -88,16 +88,18 @@ def walk(m: Message, *types: type[Message], keep: bool = True) -> Iterator[tuple
 def _children(
     m: Message, prefix: str, types: tuple[type[Message], ...], keep: bool
 ) -> Iterator[tuple[str, Message]]:
-    held = m.__dict__
+    fields = m.__dict__
     for field in _fields_toward(describe(m), types):
         if field.is_singular:
-            if (child := held.get(field.attribute)) is not None:
+            if (child := fields.get(field.attribute)) is not None:
                 yield prefix + field.name, child
-        elif field.attribute in held or field.lazy_key in held:
+        elif field.attribute in fields or field.lazy_key in fields:
             if keep or field.key:
-                items = field._items_in(getattr(m, field.attribute) if keep else peek(field, held))
+                items = field._items_in(
+                    getattr(m, field.attribute) if keep else peek(field, fields)
+                )
             else:
-                items = enumerate(elements(field, held))
+                items = enumerate(elements(field, fields))
             for key, child in items:
                 yield f"{prefix}{field.name}[{key!r}]", child
 

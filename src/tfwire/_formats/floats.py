@@ -43,7 +43,7 @@ def to_single(number: float) -> float:
     return rounded
 
 
-def spell_single(number: float) -> str:
+def format_single(number: float) -> str:
     """The fewest digits that read back as the same 32-bit float."""
     return repr(shortest_single(number))
 
@@ -55,7 +55,7 @@ def shortest_single(number: float) -> float:
         number = to_single(number)
     fraction, exponent = frexp(number)
     if (steps := _STEPS.get(exponent)) and number:
-        # At most one multiple of the coarser step rounds to `number`, and any shorter spelling is
+        # At most one multiple of the coarser step rounds to `number`, and any shorter numeral is
         # that one. If there is none, the nearest multiple of the next step always does.
         half_gap, scale = steps
         short = (number * scale + _ROUNDER - _ROUNDER) / scale

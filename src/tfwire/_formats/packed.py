@@ -27,10 +27,10 @@ def packed_type(url: str, registry: Registry) -> type[Message] | None:
 
 def halves(m: Message) -> tuple[str, bytes]:
     """An Any's URL and bytes. Raises EncodeError if either is of the wrong type."""
-    held = m.__dict__
+    fields = m.__dict__
     url, value = (
-        field.kind.checked(held[field.attribute])
-        if field.attribute in held and field.is_written(held[field.attribute])
+        field.kind.checked(fields[field.attribute])
+        if field.attribute in fields and field.is_written(fields[field.attribute])
         else field.kind.default
         for field in m.__descriptor__.fields
     )

@@ -7,7 +7,7 @@ from functools import cached_property
 from .._core import (
     Descriptor,
     Field,
-    Hoard,
+    LazyListBuilder,
     has_required,
     incomplete,
     schema_table,
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from .._core import Message
 
 # Messages take several times the memory of their text. In text of this length, long lists and maps
-# are therefore kept as bytes, and wait as they may after `decode`.
+# are therefore kept as bytes, and are lazy as they may be after `decode`.
 _LARGE_TEXT = 1 << 20
 
 
@@ -43,8 +43,8 @@ class Slot:
         return inner
 
     @cached_property
-    def may_hoard(self) -> bool:
-        return Hoard.takes(self.field)
+    def may_be_lazy(self) -> bool:
+        return LazyListBuilder.takes(self.field)
 
 
 class Table:
@@ -58,19 +58,19 @@ class Table:
         bits = {name: 1 << index for index, name in enumerate(descriptor.oneofs)}
         self.slots = [slot_type(f, bits[f.oneof] if f.oneof else 0) for f in descriptor.fields]
         self.by_name = {slot.field.name: slot for slot in self.slots if not slot.field.extension}
-        self.by_name |= {name: slot for slot in self.slots for name in slot.spellings()}
+        self.by_name |= {name: slot for slot in self.slots for name in slot.accepted_names()}
 
-    def rival(self, slot: Slot, held: dict[str, Any]) -> Field:
+    def rival(self, slot: Slot, fields: dict[str, Any]) -> Field:
         """The member of `slot`'s oneof that a message already has."""
         members = self.descriptor.oneofs[slot.field.oneof or ""]
-        return next(field for field in members if field.attribute in held)
+        return next(field for field in members if field.attribute in fields)
 
 
 table_of: Callable[[Descriptor, type[Slot]], Table] = schema_table(Table)
 
 
-def hoards(size: int, depth: int) -> bool:
-    """Whether a parser should keep long lists as bytes. What waits may be only so deep."""
+def keeps_lists_lazy(size: int, depth: int) -> bool:
+    """Whether a parser should keep long lists as bytes. Lazy fields have a depth limit."""
     return size >= _LARGE_TEXT and depth <= MAX_DEPTH
 
 

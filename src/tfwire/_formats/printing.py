@@ -1,7 +1,8 @@
 """What both printers do alike: check values, write as they go, and remember what recurs.
 
-A printer goes through messages, and builds what is waiting a batch at a time without keeping it. It
-only has to notice that a value is wrong. The encoder is then asked for the reason and the path.
+A printer goes through messages, and materialises lazy fields a batch at a time without keeping
+them. It only has to notice that a value is wrong. The encoder is then asked for the reason and the
+path.
 """
 
 from __future__ import annotations
@@ -27,7 +28,7 @@ from .._core import (
     peek,
 )
 from ..errors import TOO_DEEP_FOR_STACK, DecodeError, EncodeError
-from .floats import spell_single
+from .floats import format_single
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,37 +38,37 @@ if TYPE_CHECKING:
     from .._core import Descriptor, Kind, Message, Registry
 
     # It gives a value's text, "" if the value is not written, or None if it needs a closer look.
-    Speller: TypeAlias = Callable[[Any], str | None]
+    Formatter: TypeAlias = Callable[[Any], str | None]
 
 LONGEST_VALUE = 200  # In bytes, and in elements of a list, where long values are shortened.
 MOST_ELEMENTS = 50
-MOST_PARTS = 1024  # Of text that is waiting to be written.
+MOST_PARTS = 1024  # Of buffered text.
 BLOCK = 3 << 12  # Of a long value or list. Base64 needs no padding for a multiple of 3.
 
 # How a printer's loop takes a field's value of the usual type. Any other goes the long way.
-STRING, INTEGER, MESSAGE, NAMED, MANY, SCALARS, SPELT = range(7)
+STRING, INTEGER, MESSAGE, NAMED, MANY, SCALARS, FORMATTED = range(7)
 FEW = 8  # A list of up to this many scalars is printed in the loop too.
 SMALL = 2**30 - 1  # Every integer kind holds this, and CPython compares up to it quickly.
 
-_MOST_WAITING = 1 << 16  # Characters, in long parts.
+_MOST_BUFFERED = 1 << 16  # Characters, in long parts.
 _MOST_REMEMBERED = 4 << 20
 
 
-def _speller(field: Field, show: Callable[[Any], str]) -> Speller:
+def _fast_formatter(field: Field, show: Callable[[Any], str]) -> Formatter:
     """`show` for the values of `field` that are plainly valid, short, and finite."""
     kind: Any = field.kind
     usual = kind.usual
     zero = show(kind.default) if field.writes_zero else ""
 
-    def spell_integer(value: Any) -> str | None:
+    def format_integer(value: Any) -> str | None:
         if type(value) is usual and low <= value <= high:
             return show(value) if value else zero
         return None
 
-    def spell_member(value: Any) -> str | None:
+    def format_member(value: Any) -> str | None:
         return names.get(value) if type(value) is usual or type(value) is int else None
 
-    def spell_float(value: Any) -> str | None:
+    def format_float(value: Any) -> str | None:
         if type(value) is float:
             if least < value < most or -least > value > -most:
                 return show(value)
@@ -75,12 +76,12 @@ def _speller(field: Field, show: Callable[[Any], str]) -> Speller:
                 return zero
         return None
 
-    def spell_bytes(value: Any) -> str | None:
+    def format_bytes(value: Any) -> str | None:
         if type(value) is bytes and len(value) <= LONGEST_VALUE:
             return show(value) if value else zero
         return None
 
-    def spell_string(value: Any) -> str | None:
+    def format_string(value: Any) -> str | None:
         # What is printable has no lone surrogate.
         is_text = type(value) is str and (value.isascii() or value.isprintable())
         if is_text and len(value) <= LONGEST_VALUE:
@@ -89,14 +90,14 @@ def _speller(field: Field, show: Callable[[Any], str]) -> Speller:
 
     if isinstance(kind, Enum):
         names = {n: show(n) if n or field.writes_zero else "" for n in kind.members}
-        return spell_member
+        return format_member
     if isinstance(kind, Integer):
         low, high = kind.low, kind.high
-        return spell_integer
+        return format_integer
     if isinstance(kind, Float):
         least, most = (1e-44, 3.4e38) if kind.size == 4 else (0.0, float("inf"))
-        return spell_float
-    return spell_bytes if kind is BYTES else spell_string
+        return format_float
+    return format_bytes if kind is BYTES else format_string
 
 
 def shortcut(field: Field) -> tuple[int, Any]:
@@ -108,7 +109,7 @@ def shortcut(field: Field) -> tuple[int, Any]:
         return MESSAGE, field.message
     if isinstance(kind, Integer):
         return INTEGER if kind.usual is int else NAMED, kind.usual
-    return STRING if isinstance(kind, String) else SPELT, kind.usual
+    return STRING if isinstance(kind, String) else FORMATTED, kind.usual
 
 
 def checked(field: Field, value: Any) -> Any:
@@ -125,11 +126,12 @@ def checked(field: Field, value: Any) -> Any:
 class Row:
     """How to print one field. `many` prints a list or a map, and `inner` is what it holds.
 
-    `show` spells any scalar of the field, and `spell` only those that need no closer look.
+    `show` formats any scalar of the field, and `format_fast` only those that need no closer look.
     """
 
     __slots__ = (
         "field",
+        "format_fast",
         "halves",
         "inner",
         "is_wide",
@@ -138,7 +140,6 @@ class Row:
         "most",
         "names",
         "show",
-        "spell",
     )
 
     def __init__(
@@ -155,7 +156,7 @@ class Row:
         self.label = field.text_name + (
             " {\n" if field.nested_type else ": "
         )  # In the text format.
-        self.spell: Any = None
+        self.format_fast: Any = None
         if field.key:
             self.many = printer.entries
             self.halves = [
@@ -165,11 +166,13 @@ class Row:
             self.many = printer.messages
         else:
             self.many, self.show = printer.scalars, formatter(kind)
-            finite = spell_single if kind.name == "float" else repr
-            self.spell = _speller(field, finite if isinstance(kind, Float) else self.show)
+            finite = format_single if kind.name == "float" else repr
+            self.format_fast = _fast_formatter(
+                field, finite if isinstance(kind, Float) else self.show
+            )
             if kind is BOOL or field.enum:
                 values = getattr(kind, "members", (False, True))
-                self.names = {each: self.spell(kind.checked(each)) for each in values}
+                self.names = {each: self.format_fast(kind.checked(each)) for each in values}
 
     def joined(self, values: Any, separator: str) -> str | None:
         """Many integers in one call, if that is what these are and all are in range."""
@@ -187,7 +190,7 @@ class BasePrinter:
     was_shortened = False
     _unchecked: Any = None  # The message, until it is known to be valid.
     _written: list[str] | None = None
-    _holding = _waiting = _remembered = 0
+    _holding = _buffered = _remembered = 0
 
     def __init__(
         self,
@@ -249,13 +252,13 @@ class BasePrinter:
         self.flush()
         return True
 
-    def sorted_out(self, m: Any, shapes: Shapes) -> tuple[Any, Any]:
+    def normalize(self, m: Any, shapes: Shapes) -> tuple[Any, Any]:
         """`(message, rows)` for one that has unknown fields, or several members of a oneof."""
         if type(m.__dict__.get(UNKNOWN)) in (bytes, bytearray) and m.unknown_fields:
             # The caller has set these, so some may be fields that the schema has.
             with suppress(DecodeError):
                 m = decode_part(encode_part(m), type(m))
-        return m, shapes.sort_out(m.__dict__)
+        return m, shapes.normalized_rows(m.__dict__)
 
     def check(self) -> None:
         """Make sure of the whole message: before writing part of it, or going round a cycle."""
@@ -272,12 +275,12 @@ class BasePrinter:
                 self._written = self._written or []
                 self._written.append("".join(self.parts))
             self.parts.clear()
-            self._waiting = 0
+            self._buffered = 0
 
     def add_long(self, text: str) -> None:
         self.parts.append(text)
-        self._waiting += len(text)
-        if self._waiting > _MOST_WAITING:
+        self._buffered += len(text)
+        if self._buffered > _MOST_BUFFERED:
             self.flush()
 
     def blocks(self, field: Field, batches: Iterable[Any]) -> Iterable[Any]:
@@ -291,21 +294,21 @@ class BasePrinter:
         entries = entries if type(entries) is dict else field.checked_container(entries)
         return (by_key(entries, field) if self.sort else entries).items()
 
-    def waiting(self, row: Any, held: dict[str, Any], pad: str, depth: int) -> None:
+    def lazy_field(self, row: Any, fields: dict[str, Any], pad: str, depth: int) -> None:
         """Print a field that has not been built, by `row.many`, which takes it in batches."""
-        field, unread = row.field, held.get(row.field.lazy_key)
-        if unread is None:  # Another thread has just built it.
-            row.many(self, row, [peek(field, held)], pad, depth)
-        elif type(unread) is not bytes or not field.message:
-            row.many(self, row, batches(field, unread, to_print=True), pad, depth)
-        elif (text := self.known.get(key := (row, pad, depth, unread))) is not None:
+        field, lazy = row.field, fields.get(row.field.lazy_key)
+        if lazy is None:  # Another thread has just built it.
+            row.many(self, row, [peek(field, fields)], pad, depth)
+        elif type(lazy) is not bytes or not field.message:
+            row.many(self, row, batches(field, lazy, to_print=True), pad, depth)
+        elif (text := self.known.get(key := (row, pad, depth, lazy))) is not None:
             self.add_long(text)
         else:
             mark = self._hold()
-            row.many(self, row, batches(field, unread, to_print=True), pad, depth)
+            row.many(self, row, batches(field, lazy, to_print=True), pad, depth)
             self._remember(key, mark)
 
-    def unbuilt(self, row: Any, raw: bytes, pad: str, depth: int) -> None:
+    def lazy_value(self, row: Any, raw: bytes, pad: str, depth: int) -> None:
         """Print a value of the map `row` that is still bytes."""
         values = row.halves[1]
         if (text := self.known.get(key := (values, pad, depth, raw))) is not None:

@@ -97,6 +97,6 @@ def _content(data: bytes, start: int, stop: int, place: Place, visit: Visit) -> 
     try:
         old = Values(decode(data[start:stop], TensorProto)).held
     except ValueError as error:
-        raise DecodeError(f"a tensor of strings is unsound: {error}") from None
+        raise DecodeError(f"a tensor of strings is invalid: {error}") from None
     new = [visit(place, each) for each in old]
     return None if new == old else encode_varints(map(len, new)) + b"".join(new)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from .._core import Message, Registry, kept
+from .._core import Message, Registry, freeze_paths
 from ..errors import DecodeError, Notice, in_file, quote
 from ..wire import MAX_SIZE
 from .calls.call import SIDES, Choice
@@ -218,7 +218,7 @@ class Capture:
 
     def messages(self, only: Iterable[str] | None = None) -> Iterator[Message]:
         """Each message, decoded. Raises DecodeError on reaching damage."""
-        only = kept(only)
+        only = freeze_paths(only)
 
         def read(each: Input) -> Iterator[Message]:
             for part in each.parts():
@@ -236,7 +236,7 @@ class Capture:
 
         A missing shard comes first, as an empty message with that error.
         """
-        only, missing = kept(only), list[DecodeError]()
+        only, missing = freeze_paths(only), list[DecodeError]()
 
         def read(each: Input) -> Iterator[tuple[Message, DecodeError | None]]:
             for cls, payload in each.typed_payloads():

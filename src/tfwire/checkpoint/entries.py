@@ -60,7 +60,7 @@ def read_entry(data: bytes, is_v1: bool = False) -> Entry:
 
 
 def slice_key(name: bytes, extents: list[tuple[int, int]]) -> bytes:
-    """The key of a slice's own entry. Its numbers are spelt so that they sort as bytes."""
+    """The key of a slice's own entry. Its numbers are encoded so that they sort as bytes."""
     escaped = b"\xff\0".join(part.replace(b"\0", b"\0\xff") for part in name.split(b"\xff"))
     rank = len(extents).to_bytes((len(extents).bit_length() + 7) // 8, "big")
     numbers = b"".join(_signed(each) for extent in extents for each in extent)

@@ -12,7 +12,7 @@ from ..capture.locating.checkpoints import TABLE_MAGIC
 from ..errors import DecodeError
 from ..wire import decode_varint
 
-LARGEST_INDEX = 256 << 20  # As a file, and with its blocks and its keys spelt out.
+LARGEST_INDEX = 256 << 20  # As a file, and with its blocks and its keys expanded.
 
 _FOOTER = 48
 _TRAILER = 5  # After each block: how it is compressed, and a checksum.

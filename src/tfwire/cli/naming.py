@@ -39,7 +39,7 @@ def output_for(path: str, form: str | None, framing: str | None, compression: st
         raise clash("text", "give --to hex or --to base64")
     if form not in (None, named_form := _FORMS.get(ending, form)):
         raise clash(str(named_form), f"give --to {named_form}")
-    if ending in _FORMS:  # In `a.grpc.hex`, the name before the form says what is spelt out.
+    if ending in _FORMS:  # In `a.grpc.hex`, the name before the form says what is encoded.
         unsharded, ending, form = stem, os.path.splitext(stem)[1], None
     named = "tfrecord" if tfrecord.is_named(unsharded) else _FRAMINGS.get(ending)
     if named and (not (framing or named).startswith(named) or form not in (None, "binary")):

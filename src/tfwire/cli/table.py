@@ -41,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--limit", metavar="N", type=_count, help="stop after this many rows")
     add_flag(parser, "--lists", "give every feature as a list, even one of a single value")
     add_flag(parser, "--all-steps", "keep the steps of a log that a restart superseded")
-    add_flag(parser, "--salvage", "step over damage, and go on at the next sound record")
+    add_flag(parser, "--salvage", "step over damage, and go on at the next intact record")
     parser.add_argument("-o", "--output", metavar="OUT", help="write here, whole or not at all")
 
 

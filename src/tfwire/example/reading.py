@@ -14,7 +14,7 @@ from ..errors import DecodeError, Notice, in_file
 from ..tf.example import Example
 from ..wire import LEN, decode_field
 from .converting import to_dict
-from .direct import FLOATS, INTS, STRING, STRINGS, Convert, DirectReader, split_strings
+from .fast_path import FLOATS, INTS, STRING, STRINGS, Convert, FastReader, split_strings
 
 if TYPE_CHECKING:
     from ..capture.input import Input
@@ -87,7 +87,7 @@ class _Reader(NamedTuple):
     on_note: Callable[[DecodeError | Notice], object]
 
     def records(self, records: Iterable[Any], path: str = "") -> Iterator[dict[str, list[Any]]]:
-        read_directly = DirectReader(to_list).read
+        read_fast = FastReader(to_list).read
         for number, record in enumerate(records, 1):
             if type(data := record) is not bytes:
                 if _is_file(data := getattr(record, "data", record)):
@@ -97,7 +97,7 @@ class _Reader(NamedTuple):
                     self.report(damage, path)
                 if damage or getattr(record, "trailer", False):
                     continue
-            if (found := read_directly(data)) is None:
+            if (found := read_fast(data)) is None:
                 try:
                     found = to_dict(
                         (decode if self.ignore_unknown else decode_strictly)(data, Example)

@@ -171,7 +171,7 @@ def from_dict(
 
 
 def _exactly(digits: str) -> float:
-    """A float's shortest digits may spell another whole number than the float is."""
+    """A float's shortest digits may stand for another whole number than the float is."""
     value = float(digits)
     return int(value) if 2**53 <= abs(value) <= 2**64 else value
 

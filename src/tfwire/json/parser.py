@@ -10,7 +10,7 @@ from .._core import (
     Descriptor,
     Enum,
     Field,
-    Hoard,
+    LazyListBuilder,
     String,
     decode_part,
     encode_part,
@@ -18,7 +18,7 @@ from .._core import (
     set_fields,
 )
 from .._formats.packed import packed_type
-from .._formats.parsing import Slot, Table, check_whole, hoards, table_of
+from .._formats.parsing import Slot, Table, check_whole, keeps_lists_lazy, table_of
 from .._formats.reading import TOO_DEEP
 from ..errors import TOO_DEEP_FOR_STACK, DecodeError, quote
 from .keys import TYPE_KEY, UNKNOWN_KEY
@@ -46,7 +46,7 @@ class _Slot(Slot):
         self.when_short = tuple if self.is_map else list
         self.as_it_is = str if field.is_singular and isinstance(field.kind, String) else None
 
-    def spellings(self) -> list[str]:
+    def accepted_names(self) -> list[str]:
         return [self.field.json_name]
 
     def takes_null(self) -> bool:
@@ -68,8 +68,8 @@ def parse(
     """The message that one of `syntax.documents` is. Raises DecodeError."""
     if depth < 0:
         raise ValueError("max_depth cannot be negative")
-    is_hoarding = isinstance(document, Large) and hoards(len(document.source.text), depth)
-    parser = _Parser(registry or descriptor.registry, ignore_unknown, is_hoarding)
+    is_lazy = isinstance(document, Large) and keeps_lists_lazy(len(document.source.text), depth)
+    parser = _Parser(registry or descriptor.registry, ignore_unknown, is_lazy)
     try:
         m = parser.message(document, table_of(descriptor, _Slot), depth)
         if parser.may_lack and not partial:
@@ -87,8 +87,8 @@ def _is_verbatim(value: Any) -> bool:
 class _Parser:
     may_lack = False  # Whether a required field was found missing.
 
-    def __init__(self, registry: Registry, ignore_unknown: bool, is_hoarding: bool) -> None:
-        self.registry, self.ignore_unknown, self.is_hoarding = registry, ignore_unknown, is_hoarding
+    def __init__(self, registry: Registry, ignore_unknown: bool, is_lazy: bool) -> None:
+        self.registry, self.ignore_unknown, self.is_lazy = registry, ignore_unknown, is_lazy
 
     def ignores(self, error: DecodeError) -> bool:
         return self.ignore_unknown and error.code == "enum"
@@ -101,9 +101,9 @@ class _Parser:
             if table.is_any:
                 return self.any(tuple(pairs), table, depth)
         m = _new(table.cls)
-        held, find = m.__dict__, table.by_name.get
+        fields, find = m.__dict__, table.by_name.get
         chosen, beyond_json = 0, _NOT_GIVEN
-        others: Any = ()  # What has been given, and is not in `held` under its own name.
+        others: Any = ()  # What has been given, and is not in `fields` under its own name.
         for key, value in pairs:
             slot = find(key)
             if slot is None:
@@ -114,34 +114,36 @@ class _Parser:
                 continue
             name = slot.name
             try:
-                if name in held or (others and name in others):
+                if name in fields or (others and name in others):
                     raise DecodeError("given twice")
                 if value is None and not slot.takes_null():
                     others = others or set()
                     others.add(name)
                     continue
                 if chosen and chosen & slot.bit:
-                    raise DecodeError(slot.field.oneof_conflict(table.rival(slot, held).json_name))
+                    raise DecodeError(
+                        slot.field.oneof_conflict(table.rival(slot, fields).json_name)
+                    )
                 if type(value) is slot.as_it_is and value.isascii():
-                    held[name] = value
+                    fields[name] = value
                 elif convert := slot.convert_one:
-                    held[name] = convert(value)
+                    fields[name] = convert(value)
                 elif slot.singular:
-                    held[name] = self.message(value, slot.inner or slot.look_inside(), depth - 1)
+                    fields[name] = self.message(value, slot.inner or slot.look_inside(), depth - 1)
                 elif type(value) is not slot.when_short:
                     others = others or set()
                     others.add(name)
-                    self.long_field(held, value, slot, depth)
+                    self.long_field(fields, value, slot, depth)
                 elif slot.is_map:
-                    held[name] = self.entries(value, slot, depth, {}, ())
+                    fields[name] = self.entries(value, slot, depth, {}, ())
                 else:
-                    held[name] = self.elements(value, slot, depth, 0)
+                    fields[name] = self.elements(value, slot, depth, 0)
                 chosen |= slot.bit
             except DecodeError as error:
                 if not self.ignores(error):
                     error.prepend(key)
                     raise
-        if table.required and not held.keys() >= table.required:
+        if table.required and not fields.keys() >= table.required:
             self.may_lack = True
         if beyond_json is not _NOT_GIVEN and beyond_json is not None:
             self.overlay(m, beyond_json, table, depth)
@@ -165,26 +167,26 @@ class _Parser:
                 before += 1
         return into
 
-    def long_field(self, held: dict[str, Any], values: Any, slot: _Slot, depth: int) -> None:
+    def long_field(self, fields: dict[str, Any], values: Any, slot: _Slot, depth: int) -> None:
         """A list or a map whose text is parsed as it is gone through."""
         if type(values) is not (LargeObject if slot.is_map else LargeArray):
             raise mismatch("an object" if slot.is_map else "a list", values)
-        hoard = Hoard(slot.field) if self.is_hoarding and slot.may_hoard else None
-        into = held[slot.name] = slot.field.new_default()
+        builder = LazyListBuilder(slot.field) if self.is_lazy and slot.may_be_lazy else None
+        into = fields[slot.name] = slot.field.new_default()
         before = 0
         for block in values.blocks():
             if slot.is_map:
-                self.entries(block, slot, depth, into, hoard.keys if hoard else ())
+                self.entries(block, slot, depth, into, builder.keys if builder else ())
             else:
                 into += self.elements(block, slot, depth, before)
                 before += len(block)
-            if hoard:
-                hoard.add(into)
-        if hoard:
-            hoard.close(held)
+            if builder:
+                builder.add(into)
+        if builder:
+            builder.close(fields)
 
-    def entries(self, pairs: Any, slot: _Slot, depth: int, into: Any, hoarded: Any) -> Any:
-        """`into`, with more of a map's entries. `hoarded` holds the keys that have left it."""
+    def entries(self, pairs: Any, slot: _Slot, depth: int, into: Any, earlier_keys: Any) -> Any:
+        """`into`, with more of a map's entries. `earlier_keys` holds the keys that have left it."""
         keys, values = (slot.inner or slot.look_inside()).slots
         to_key, convert, is_bool = keys.convert, values.convert, keys.kind is BOOL
         inner: Any = None if convert else values.inner or values.look_inside()
@@ -193,7 +195,7 @@ class _Parser:
                 raise DecodeError(TOO_DEEP)
             try:
                 key = to_key(_BOOL_KEYS.get(name, name) if is_bool else name)
-                if key in into or key in hoarded:
+                if key in into or key in earlier_keys:
                     raise DecodeError("given twice")
                 into[key] = convert(value) if convert else self.message(value, inner, depth - 2)
             except DecodeError as error:
@@ -236,20 +238,20 @@ class _Parser:
 
     def overlay(self, m: Message, beyond_json: Any, table: Table, depth: int) -> None:
         """Add the bytes under "@unknown". A known field there restores a NaN's bits."""
-        cls, held = table.cls, m.__dict__
+        cls, fields = table.cls, m.__dict__
         try:
             beyond = decode_part(to_bytes(beyond_json), cls, depth)
         except DecodeError as error:
             raise DecodeError(str(error), UNKNOWN_KEY) from None
         # A well-known type that its form cannot hold is there whole.
-        is_whole = table.is_googles and not held
+        is_whole = table.is_googles and not fields
         for field in set_fields(beyond):
             name, value = field.attribute, getattr(beyond, field.attribute)
-            if not is_whole and cls(**{name: value}) != cls(**{name: peek(field, held)}):
+            if not is_whole and cls(**{name: value}) != cls(**{name: peek(field, fields)}):
                 raise DecodeError(f"holds another value for {field.json_name}", UNKNOWN_KEY)
-            held.pop(field.lazy_key, None)
-            held[name] = value
-        held.update(item for item in vars(beyond).items() if item[0] == UNKNOWN)
+            fields.pop(field.lazy_key, None)
+            fields[name] = value
+        fields.update(item for item in vars(beyond).items() if item[0] == UNKNOWN)
         self.may_lack = True
 
 

@@ -19,8 +19,8 @@ from .._core import (
     Float,
     Integer,
     Kind,
+    LazyValue,
     Shapes,
-    Unbuilt,
     checked_unknown,
     decode_part,
     encode_part,
@@ -28,7 +28,7 @@ from .._core import (
     peek,
     schema_table,
 )
-from .._formats.floats import is_odd_nan, spell_single
+from .._formats.floats import format_single, is_odd_nan
 from .._formats.packed import halves, is_any, unpack
 from .._formats.printing import (
     BLOCK,
@@ -73,9 +73,9 @@ def style_of(proto_names: bool, enum_numbers: bool, defaults: bool) -> int:
 
 
 def _formatter(kind: Kind, style: int) -> Callable[[Any], str]:
-    """The function that spells one value of a scalar kind, if it is finite."""
+    """The function that formats one value of a scalar kind, if it is finite."""
     if isinstance(kind, Float):
-        return spell_single if kind.size == 4 else repr
+        return format_single if kind.size == 4 else repr
     if isinstance(kind, Enum):
         names = {n: "null" if kind.is_null else _string(name) for n, name in kind.names.items()}
         names = {} if style & ENUM_NUMBERS and not kind.is_null else names
@@ -151,10 +151,10 @@ class Printer(BasePrinter):
         """An object. `opening` is any text that is due, and then its brace."""
         if type(m) is not table.cls and not isinstance(m, table.cls):
             raise EncodeError("not a message of its field's type")
-        held, parts = m.__dict__, self.parts
-        if (rows := table.shapes[tuple(held)]) is None:
-            m, rows = self.sorted_out(m, table.shapes)
-            held = m.__dict__
+        fields, parts = m.__dict__, self.parts
+        if (rows := table.shapes[tuple(fields)]) is None:
+            m, rows = self.normalize(m, table.shapes)
+            fields = m.__dict__
         if depth > MAX_DEPTH:
             self.check()
         if table.special:
@@ -162,20 +162,20 @@ class Printer(BasePrinter):
             table.special(self, m, table, rows, pad, depth)
             return
         if self.defaults:
-            held = {
-                f.attribute: f.new_default() for f in table.always if f.lazy_key not in held
-            } | held
-            rows = table.shapes[tuple(held)] or table.shapes.sort_out(held)
+            fields = {
+                f.attribute: f.new_default() for f in table.always if f.lazy_key not in fields
+            } | fields
+            rows = table.shapes[tuple(fields)] or table.shapes.normalized_rows(fields)
         deeper, beyond_json = pad + self.step, b""
         # What comes before the next field's name.
         before, comma = opening + deeper, "," + deeper
         for key, op, usual, label, row in rows:
-            value: Any = held.get(key)
+            value: Any = fields.get(key)
             if type(value) is not usual:
                 if row is None:
                     beyond_json += checked_unknown(value)
                     continue
-                is_written = self.field(row, held, key, before + label, deeper, depth)
+                is_written = self.field(row, fields, key, before + label, deeper, depth)
                 if not (is_written or (self.defaults and self.blank(row, before + label))):
                     continue
             elif op == STRING and value and len(value) <= LONGEST_VALUE and value.isascii():
@@ -190,43 +190,47 @@ class Printer(BasePrinter):
                 if not value:
                     if not (self.defaults and self.blank(row, before + label)):
                         continue
-                elif op == SCALARS and len(value) <= FEW and all(texts := [*map(row.spell, value)]):
+                elif (
+                    op == SCALARS
+                    and len(value) <= FEW
+                    and all(texts := [*map(row.format_fast, value)])
+                ):
                     line = deeper + self.step
                     parts.append(f"{before}{label}[{line}{(',' + line).join(texts)}{deeper}]")
                 else:
                     parts.append(before + label)
                     row.many(self, row, (value,), deeper, depth)
-            elif text := row.names[value] if op == NAMED else row.spell(value):
+            elif text := row.names[value] if op == NAMED else row.format_fast(value):
                 parts.append(f"{before}{label}{text}")
             elif (
-                text == "" or not self.field(row, held, key, before + label, deeper, depth)
+                text == "" or not self.field(row, fields, key, before + label, deeper, depth)
             ) and not (self.defaults and self.blank(row, before + label)):
                 continue
             before, opening = comma, ","
             if self.met_odd_nan:
                 self.met_odd_nan = False
-                beyond_json += _alone(row.field, held)
+                beyond_json += _alone(row.field, fields)
         if beyond_json and not self.drop_unknown:
             parts.append(f'{before}"{UNKNOWN_KEY}"{self.colon}{_base64(beyond_json)}')
             opening = ","
         parts.append((pad if opening == "," else opening) + "}")
 
     def field(
-        self, row: Row, held: dict[str, Any], key: str, opening: str, pad: str, depth: int
+        self, row: Row, fields: dict[str, Any], key: str, opening: str, pad: str, depth: int
     ) -> bool:
         """Print `opening` and any field's value, and return True, if the field is written."""
         field = row.field
         if key == field.lazy_key:
-            if not has_elements(field, held):
+            if not has_elements(field, fields):
                 return False
             self.parts.append(opening)
-            self.waiting(row, held, pad, depth)
+            self.lazy_field(row, fields, pad, depth)
         elif not field.is_singular:
-            if not (value := field.checked_container(held[key])):
+            if not (value := field.checked_container(fields[key])):
                 return False
             self.parts.append(opening)
             row.many(self, row, (value,), pad, depth)
-        elif (value := held[key] if row.inner else checked(field, held[key])) is None:
+        elif (value := fields[key] if row.inner else checked(field, fields[key])) is None:
             return False
         else:
             self.parts.append(opening)
@@ -260,19 +264,19 @@ class Printer(BasePrinter):
         (entries,), (keys, values), parts = batches, row.halves, self.parts
         deeper, colon = pad + self.step, self.colon
         opening, comma = "{" + deeper, "," + deeper
-        spell_key, spell, inner = keys.spell, values.spell, values.inner
+        format_key, format_fast, inner = keys.format_fast, values.format_fast, values.inner
         is_text = keys.show is _string
         for key, value in self.entries_of(row.field, entries):
             if is_text and type(key) is str and key.isascii():
                 name = _string(key)
-            elif (name := spell_key(key) or keys.show(checked(keys.field, key)))[0] != '"':
+            elif (name := format_key(key) or keys.show(checked(keys.field, key)))[0] != '"':
                 name = f'"{name}"'
-            if inner and type(value) is Unbuilt:
+            if inner and type(value) is LazyValue:
                 parts.append(f"{opening}{name}{colon}")
-                self.unbuilt(row, value, deeper, depth + 2)
+                self.lazy_value(row, value, deeper, depth + 2)
             elif inner:
                 self.message(value, inner, deeper, depth + 2, f"{opening}{name}{colon}{{")
-            elif text := spell(value):
+            elif text := format_fast(value):
                 parts.append(f"{opening}{name}{colon}{text}")
             else:
                 parts.append(f"{opening}{name}{colon}")
@@ -291,7 +295,7 @@ class Printer(BasePrinter):
             quote = '"' if row.is_wide else ""
             if numbers := row.joined(block, quote + comma + quote):
                 self.add_long(f"{opening}{quote}{numbers}{quote}")
-            elif None not in (texts := list(map(row.spell, block))):
+            elif None not in (texts := list(map(row.format_fast, block))):
                 self.add_long(opening + comma.join(texts))
             else:
                 for value in block:
@@ -349,9 +353,9 @@ class Printer(BasePrinter):
 
     def as_string(self, m: Any, table: _Table, rows: Any, pad: str, depth: int) -> None:
         """A Timestamp, a Duration or a FieldMask."""
-        held = m.__dict__
+        fields = m.__dict__
         for key, op, usual, _, row in rows:
-            value = held.get(key)
+            value = fields.get(key)
             if op != INTEGER or type(value) is not usual or not -row.most <= value <= row.most:
                 m = decode_part(encode_part(m), table.cls)  # So that each value has its usual type.
                 break
@@ -362,31 +366,33 @@ class Printer(BasePrinter):
 
     def bare(self, m: Any, table: _Table, rows: Any, pad: str, depth: int) -> None:
         """A wrapper, a Value, a Struct or a ListValue. Each is printed as its one field is."""
-        held, form = m.__dict__, table.form
+        fields, form = m.__dict__, table.form
         if self.has_unknown(m):
             self.beyond_its_form(m, table, pad)
             return
         for key, _, _, _, row in rows:
-            spell = row and row.field.is_singular and row.spell
-            if spell and (text := spell(held[key])):
+            format_fast = row and row.field.is_singular and row.format_fast
+            if format_fast and (text := format_fast(fields[key])):
                 self.parts.append(text)
                 return
-            if row and spell and isinstance(kind := row.field.kind, Float):
-                value = checked(row.field, held[key]) or 0.0
+            if row and format_fast and isinstance(kind := row.field.kind, Float):
+                value = checked(row.field, fields[key]) or 0.0
                 is_lost = not self.drop_unknown and is_odd_nan(value, kind)
                 if is_lost or (form.is_any_json and not math.isfinite(value)):
                     self.beyond_its_form(m, table, pad)
                     return
-            is_null = row and row.field.enum and checked(row.field, held[key]) is not None
-            if row and not is_null and self.field(row, held, key, "", pad, depth):
+            is_null = row and row.field.enum and checked(row.field, fields[key]) is not None
+            if row and not is_null and self.field(row, fields, key, "", pad, depth):
                 self.met_odd_nan = False
                 return
         self.parts.append(form.blank)
 
     def has_unknown(self, m: Message) -> bool:
         """Whether `m` has unknown fields that are to be printed."""
-        held = m.__dict__
-        return UNKNOWN in held and bool(checked_unknown(held[UNKNOWN])) and not self.drop_unknown
+        fields = m.__dict__
+        return (
+            UNKNOWN in fields and bool(checked_unknown(fields[UNKNOWN])) and not self.drop_unknown
+        )
 
     def beyond_its_form(self, m: Message, table: _Table, pad: str) -> None:
         if self.drop_unknown or table.form.is_any_json:
@@ -400,8 +406,8 @@ class Printer(BasePrinter):
         self.add_long(f"{{{','.join(lines)}{pad}}}")
 
 
-def _alone(field: Field, held: dict[str, Any]) -> bytes:
+def _alone(field: Field, fields: dict[str, Any]) -> bytes:
     """The bytes of one field of a message."""
     m = object.__new__(field.containing_type.cls)
-    m.__dict__[field.attribute] = peek(field, held)
+    m.__dict__[field.attribute] = peek(field, fields)
     return encode_part(m)

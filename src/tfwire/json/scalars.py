@@ -35,7 +35,7 @@ def converter(kind: Any) -> Callable[[Any], Any]:
 
     def to_integer(value: Any) -> int:
         try:
-            # `int` takes more spellings than JSON does, and is slow on very long ones.
+            # `int` takes more notations than JSON does, and is slow on very long ones.
             is_plain = len(value) < 21 and low <= (number := int(value)) <= high
             if is_plain and (type(value) is bytes or str(number) == value):
                 return number

@@ -22,7 +22,7 @@ from .._core import (
     Registry,
     describe,
     install,
-    the_one,
+    unique_match,
 )
 from .identifiers import python_names
 from .parser import parse
@@ -94,7 +94,7 @@ class Schema(Registry):
         found = (
             [name] if name in self._enums else [n for n in self._enums if n.endswith("." + name)]
         )
-        return self._enum(self._enums[the_one(found, "enum", name, self._enums.keys)]).enum
+        return self._enum(self._enums[unique_match(found, "enum", name, self._enums.keys)]).enum
 
     def __repr__(self) -> str:
         return f"<schema of {len(self._messages)} messages>"

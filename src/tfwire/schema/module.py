@@ -118,12 +118,12 @@ class ModuleWriter:
             self.private = "x" + self.private
         self.imports = Imports(tops, self.private)
 
-    def spelt(self, module: str, name: str) -> str:
+    def source(self, module: str, name: str) -> str:
         """How to say `module.name` in the class being written."""
         return self.imports.name(module, name, self.attributes)
 
     def ours(self, name: str) -> str:
-        return self.spelt(self.package, name)
+        return self.source(self.package, name)
 
     def type_name(self, cls: type, full_name: str, is_lazy: bool = False) -> tuple[str, str]:
         """How to name a class in the class being written, and a function for it if that must wait.
@@ -134,7 +134,7 @@ class ModuleWriter:
             top, dot, rest = cls.__qualname__.partition(".")
             self.context.used.add(home := cls.__module__.rpartition(".")[2])
             package = self.package if self.package[-1] == "." else self.package + "."
-            return self.spelt(f"{package}tf.{home}", top) + dot + rest, ""
+            return self.source(f"{package}tf.{home}", top) + dot + rest, ""
         path, places = self.selection.paths[node], self.context.places
         top, dot, rest = path.partition(".")
         if self.file and (file := self.selection.homes[node]) is not self.file:
@@ -176,7 +176,7 @@ class ModuleWriter:
         if names := [f"{literal(own)}: {literal(v.name)}" for own, v in pairs if own != v.name]:
             arguments.append(f"names={{{', '.join(names)}}}")
         lines = call(pad, f"@{self.ours('enumeration')}(", arguments)
-        lines.append(self.heading(node, pad, self.spelt("enum", "IntEnum")))
+        lines.append(self.heading(node, pad, self.source("enum", "IntEnum")))
         pad += "    "
         lines += [*about, ""] if (about := docstring(node.comment, pad)) else []
         for own, value in pairs:
@@ -215,11 +215,11 @@ class ModuleWriter:
         hint, type_ = self.held(field, is_proto2)
         arguments = [str(field.number), type_]
         if field.key:
-            key = self.spelt("builtins", _PYTHON_TYPES.get(field.key.name, "int"))
-            function, hint = "mapping", f"{self.spelt('builtins', 'dict')}[{key}, {hint}]"
+            key = self.source("builtins", _PYTHON_TYPES.get(field.key.name, "int"))
+            function, hint = "mapping", f"{self.source('builtins', 'dict')}[{key}, {hint}]"
             arguments.insert(1, self.kind(field.key, is_proto2))
         elif field.repeated:
-            function, hint = "repeated", f"{self.spelt('builtins', 'list')}[{hint}]"
+            function, hint = "repeated", f"{self.source('builtins', 'list')}[{hint}]"
         else:
             function, hint = "field", hint + " | None" * field.has_presence
         arguments += [
@@ -231,9 +231,9 @@ class ModuleWriter:
         return lines
 
     def value(self, value: Any) -> str:
-        spelt = literal(value)
-        is_call = isinstance(value, float) and spelt.startswith("float")
-        return self.spelt("builtins", "float") + spelt[5:] if is_call else spelt
+        source = literal(value)
+        is_call = isinstance(value, float) and source.startswith("float")
+        return self.source("builtins", "float") + source[5:] if is_call else source
 
     def held(self, field: Field, is_proto2: bool) -> tuple[str, str]:
         """The annotation for one of a field's values, and its type as `field` takes it."""
@@ -244,9 +244,9 @@ class ModuleWriter:
             return name, getter or name
         if isinstance(kind := field.kind, Enum):
             name, getter = self.type_name(kind.enum, kind.full_name, is_lazy)
-            hint = name if kind.is_closed else f"{name} | {self.spelt('builtins', 'int')}"
+            hint = name if kind.is_closed else f"{name} | {self.source('builtins', 'int')}"
             return hint, f"{self.ours('later')}({getter})" if getter else name
-        return self.spelt("builtins", _PYTHON_TYPES.get(kind.name, "int")), self.kind(
+        return self.source("builtins", _PYTHON_TYPES.get(kind.name, "int")), self.kind(
             kind, is_proto2
         )
 

@@ -113,8 +113,8 @@ class Names:
         }
         name, visible = name.removeprefix("."), self.visible_from(file)
         same = [each for each in types if f".{each}".endswith(f".{name}")]
-        spellings = dotted_endings(types)
-        near = [each for each in nearest(name, [*scalars, *spellings]) if each != name]
+        endings = dotted_endings(types)
+        near = [each for each in nearest(name, [*scalars, *endings]) if each != name]
         reason = f"no type is called {quote(name)}"
         if same and types[same[0]] not in visible:
             reason += f" here; it is in {types[same[0]].shown}, which this file does not import"

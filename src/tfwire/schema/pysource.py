@@ -15,9 +15,9 @@ def literal(value: Any) -> str:
         return f'float("{value}")'
     if not isinstance(value, (str, bytes)):
         return repr(value)
-    spelt = ascii(value)
-    prefix, inside = "b" * isinstance(value, bytes), spelt[spelt.index(spelt[-1]) + 1 : -1]
-    return spelt if '"' in inside or "'" in inside else f'{prefix}"{inside}"'
+    source = ascii(value)
+    prefix, inside = "b" * isinstance(value, bytes), source[source.index(source[-1]) + 1 : -1]
+    return source if '"' in inside or "'" in inside else f'{prefix}"{inside}"'
 
 
 def docstring(text: str, pad: str) -> list[str]:

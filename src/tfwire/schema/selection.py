@@ -6,7 +6,7 @@ from collections import Counter
 from typing import TypeAlias
 
 from .. import tf
-from .._core import DECLARED, Message, describe, the_one
+from .._core import DECLARED, Message, describe, unique_match
 from .identifiers import python_names
 from .loaded import Schema
 from .names import scopes_of
@@ -80,7 +80,7 @@ class Selection:
                 classes = list((schema if schema.methods else DECLARED).method_types(name))
             elif found or not (classes := _built_in(name)):
                 known = by_name.keys if by_name else DECLARED.names
-                roots.append(by_name[the_one(sorted(found), "type or service", name, known)])
+                roots.append(by_name[unique_match(sorted(found), "type or service", name, known)])
                 continue
             for cls in classes:
                 if node := by_name.get(describe(cls).full_name if issubclass(cls, Message) else ""):

@@ -1,7 +1,7 @@
 """The well-known types in a schema, whether or not their files are at hand.
 
 Most of the types are tfwire's own classes, which any file may use, so their files are empty here.
-Those that describe APIs are seldom needed, and are spelt out.
+Those that describe APIs are seldom needed, and are given in full.
 """
 
 from __future__ import annotations

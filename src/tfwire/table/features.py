@@ -9,7 +9,7 @@ from typing import Any
 from .._core import FLOAT, INT64
 from .._formats.floats import shortest_single
 from ..example.converting import values_of
-from ..example.direct import FLOATS, INTS, STRING, STRINGS, Convert, DirectReader, split_strings
+from ..example.fast_path import FLOATS, INTS, STRING, STRINGS, Convert, FastReader, split_strings
 from ..example.reading import decode_strictly, to_list
 from ..tf.example import SequenceExample
 from ..wire import decode_varints
@@ -23,13 +23,11 @@ class Dataset:
 
     def __init__(self, lists: bool) -> None:
         self._cell = _list if lists else _cell
-        self._read_directly = DirectReader(_to_list if lists else _to_cell).read
+        self._read_fast = FastReader(_to_list if lists else _to_cell).read
 
     def add_rows(self, data: bytes, rows: list[dict[str, Any]]) -> None:
         """Add the one row of a record. Raises DecodeError."""
-        rows.append(
-            self._read_directly(data) or self._row_of(decode_strictly(data, SequenceExample))
-        )
+        rows.append(self._read_fast(data) or self._row_of(decode_strictly(data, SequenceExample)))
 
     def _row_of(self, m: SequenceExample) -> dict[str, Any]:
         context = m.context.feature if m.context else {}

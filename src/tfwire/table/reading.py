@@ -138,7 +138,7 @@ class Rows(Iterator[Row]):
         framing = "tfrecord" if self._salvage or tfrecord.is_named(path) else None
         with Capture(file, framing=framing, max_size=self._max_size) as capture:
             payloads, has_events = _with_type(capture.current, is_log(path))
-            # Damage before the first sound record has no parser to go to, and needs none.
+            # Damage before the first intact record has no parser to go to, and needs none.
             parse: Any = has_events is not None and self._parser(has_events, run)
             batch: list[Row] = []
             size = 0
@@ -236,7 +236,7 @@ def _refuse_missing(columns: list[str], known: Iterable[str]) -> None:
 
 
 def _with_type(source: Input, is_named_log: bool) -> tuple[Iterator[Payload], bool | None]:
-    """The records, and whether they are Events. None if there is no sound one to tell by."""
+    """The records, and whether they are Events. None if there is no intact one to go by."""
     payloads, ahead = source.payloads(), []
     for each in islice(payloads, _LOOKED_AHEAD):
         ahead.append(each)

@@ -109,7 +109,7 @@ class Run:
         try:
             values = Values(each.tensor)
         except ValueError as error:
-            raise DecodeError(f"the tensor of the tag {quote(tag)} is unsound: {error}") from None
+            raise DecodeError(f"the tensor of the tag {quote(tag)} is invalid: {error}") from None
         if values.size != 1:
             return None
         value = values.unpacked(0, 1)[0]

@@ -17,7 +17,7 @@ from .reading import Row, batches_of
 MOST_COLUMNS = 16_384  # A spreadsheet has no more.
 
 _HELD = 1 << 20  # A table of fewer bytes needs no temporary file.
-_MOST_CELLS = 1 << 16  # How many are spelt at once.
+_MOST_CELLS = 1 << 16  # How many are formatted at once.
 _BYTES = "base64:"
 # What a spreadsheet would run, and what would pass for bytes. Marks that are already there count
 # too, so that taking one off always gives the text back.
@@ -119,7 +119,7 @@ def write_csv(stream: TextIO, rows: Iterable[dict[str, Any]]) -> int:
                 batches += 1
         if not (header := getattr(rows, "columns", None) or columns):
             return 0
-        stream.write(",".join(_spelt(list(header), marks)) + "\n")
+        stream.write(",".join(_cells(list(header), marks)) + "\n")
         spool.seek(0)
         for width, lines in (pickle.load(spool) for _ in range(batches)):
             ending = "," * (len(header) - max(width, 1)) + "\n"
@@ -130,11 +130,11 @@ def write_csv(stream: TextIO, rows: Iterable[dict[str, Any]]) -> int:
 
 
 def _lines(batch: list[Row], columns: Collection[str], marks: list[int]) -> list[str]:
-    cells = [_spelt([row.get(name) for row in batch], marks) for name in columns]
+    cells = [_cells([row.get(name) for row in batch], marks) for name in columns]
     return list(map(",".join, zip(*cells, strict=True))) if cells else [""] * len(batch)
 
 
-def _spelt(column: list[Any], marks: list[int]) -> Iterable[str]:
+def _cells(column: list[Any], marks: list[int]) -> Iterable[str]:
     """`marks` gets the number of cells that are given one."""
     types = set(map(type, column))
     if types <= {int, float}:

@@ -40,7 +40,7 @@ def make(
         return t
     if DTYPES[dtype] is STRING:
         t.string_val = held
-    elif math.prod(own_shape) == 1:  # As TensorFlow writes it, and the only spelling that fills.
+    elif math.prod(own_shape) == 1:  # As TensorFlow writes it, and the only encoding that fills.
         setattr(t, DTYPES[dtype].listed, DTYPES[dtype].to_listed(held))
     else:
         t.tensor_content = held

@@ -8,7 +8,7 @@ from itertools import accumulate, chain, islice
 from json import dumps
 from typing import Any
 
-from .._formats.floats import spell_single
+from .._formats.floats import format_single
 from ..errors import DecodeError, count, printable
 from ..text.literals import quote_bytes
 from ..tf.graph import TensorProto
@@ -21,13 +21,13 @@ _FIRST = 6
 _LONGEST_STRING = 24
 
 
-def _speller(values: Values, longest: int | None = None) -> Callable[[Any], str]:
+def _formatter(values: Values, longest: int | None = None) -> Callable[[Any], str]:
     """Floats get the fewest digits that the dtype reads back to the same value."""
     dtype = values.dtype
 
     def real(value: float) -> str:
         if dtype.size >= 4 or not math.isfinite(value):
-            return spell_single(value) if dtype.size == 4 * dtype.per_value else repr(value)
+            return format_single(value) if dtype.size == 4 * dtype.per_value else repr(value)
         for digits in range(1, 6):
             try:
                 if dtype.unpack(dtype.pack([short := float(f"{value:.{digits}g}")]))[0] == value:
@@ -48,7 +48,7 @@ def _heading(t: TensorProto) -> str:
 
 
 def _first_values(values: Values) -> str:
-    shown = ", ".join(map(_speller(values, _LONGEST_STRING), values.unpacked(0, _FIRST)))
+    shown = ", ".join(map(_formatter(values, _LONGEST_STRING), values.unpacked(0, _FIRST)))
     return f"[{shown}{', ...' * (values.size > _FIRST)}]" if values.shape else shown
 
 
@@ -74,7 +74,7 @@ def summary(named: Named) -> str:
         return f"{opening}  ({error})\n"
     low, high, nans = values.extremes()
     facts = (
-        [" to ".join(map(_speller(values), (low, high)))]
+        [" to ".join(map(_formatter(values), (low, high)))]
         if low is not None and values.size > 1
         else []
     )
@@ -83,10 +83,10 @@ def summary(named: Named) -> str:
     return "  ".join(filter(None, [opening, ", ".join(facts), _first_values(values)])) + "\n"
 
 
-def _nested(values: Values, spell: Callable[[Any], str], is_laid_out: bool) -> Iterator[str]:
+def _nested(values: Values, format_value: Callable[[Any], str], is_laid_out: bool) -> Iterator[str]:
     """The values between brackets. If it `is_laid_out`, each row has a line."""
     words: Iterator[str] = chain.from_iterable(
-        map(spell, each) for each in values.blocks(values.size)
+        map(format_value, each) for each in values.blocks(values.size)
     )
     shape = values.shape
     if 0 in shape:  # What is left of such a tensor is its empty lists.
@@ -110,7 +110,7 @@ def whole(named: Named) -> Iterator[str]:
     values = Values(named.tensor)
     values.check_fill(MAX_FILL, nested=True)
     yield summary(named)
-    yield from _nested(values, _speller(values), True)
+    yield from _nested(values, _formatter(values), True)
     yield "\n"
 
 

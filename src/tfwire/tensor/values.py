@@ -1,4 +1,4 @@
-"""Reading a tensor's values, whichever way they are spelt."""
+"""Reading a tensor's values, whichever way they are stored."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ import math
 import re
 
 from .._core import Float, Integer
-from .._formats.floats import is_odd_nan, spell_single, to_kind
+from .._formats.floats import format_single, is_odd_nan, to_kind
 from ..errors import DecodeError, quote
 
 NAN_BITS = "nan  # bits 0x"
@@ -103,7 +103,7 @@ def format_float(value: float, kind: Float) -> str:
     """A NaN's sign and payload go in a comment, which other parsers skip and this one reads."""
     if is_odd_nan(value, kind):
         return NAN_BITS + kind.encode(value)[::-1].hex()
-    return spell_single(value) if kind.size == 4 else repr(value)
+    return format_single(value) if kind.size == 4 else repr(value)
 
 
 def parse_float(token: str, negative: bool, kind: Float) -> float:

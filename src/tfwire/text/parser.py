@@ -1,6 +1,6 @@
 """Text to messages, by recursive descent.
 
-One match takes a field that is spelt as printers spell it. Any other field, and so every error, is
+One match takes a field that is formatted as printers do. Any other field, and so every error, is
 read token by token. An error is raised while the token at fault is the last one taken, and is
 placed by that.
 """
@@ -17,13 +17,13 @@ from .._core import (
     Enum,
     Field,
     Float,
-    Hoard,
     Integer,
+    LazyListBuilder,
     encode_part,
     merge_bytes,
 )
 from .._formats.packed import packed_type
-from .._formats.parsing import Slot, Table, check_whole, hoards, table_of
+from .._formats.parsing import Slot, Table, check_whole, keeps_lists_lazy, table_of
 from .._formats.reading import TOO_DEEP
 from ..errors import TOO_DEEP_FOR_STACK, DecodeError, EncodeError, quote
 from ..wire import (
@@ -48,7 +48,7 @@ if TYPE_CHECKING:
 
 _NAN_WITH_BITS = re.compile(rf"{re.escape(NAN_BITS)}(?:[0-9a-f]{{8}}){{1,2}}(?= *$)", re.M).match
 _FEW = 3
-_HOARD_EVERY = 1 << 13  # Characters.
+_FLUSH_EVERY = 1 << 13  # Characters.
 _CLOSERS = {"{": "}", "<": ">"}
 _BIT = Integer("bool", 1, signed=False)
 _END = object()
@@ -61,7 +61,7 @@ class _Slot(Slot):
         self.from_word, self.from_string = word_converter(field), string_converter(field)
         self.takes_many = field.repeated and (field.kind.is_plain or isinstance(field.kind, Float))
 
-    def spellings(self) -> list[str]:
+    def accepted_names(self) -> list[str]:
         field = self.field
         return [field.text_name, f"[{field.extension}]"] if field.extension else [field.text_name]
 
@@ -89,12 +89,12 @@ class _Extras:
 
     def __init__(self) -> None:
         self.numbered: list[bytes] = []
-        self.hoards: dict[Slot, Hoard] = {}
+        self.builders: dict[Slot, LazyListBuilder] = {}
 
-    def hoard(self, slot: Slot, values: Any) -> None:
-        if slot not in self.hoards:
-            self.hoards[slot] = Hoard(slot.field)
-        self.hoards[slot].add(values)
+    def builder(self, slot: Slot, values: Any) -> None:
+        if slot not in self.builders:
+            self.builders[slot] = LazyListBuilder(slot.field)
+        self.builders[slot].add(values)
 
 
 class _Parser(Tokens):
@@ -104,12 +104,12 @@ class _Parser(Tokens):
     def __init__(self, text: str, registry: Registry, depth: int) -> None:
         Tokens.__init__(self, text)
         self.registry = registry
-        self.hoard_every = _HOARD_EVERY if hoards(len(text), depth) else MAX_SIZE
+        self.flush_every = _FLUSH_EVERY if keeps_lists_lazy(len(text), depth) else MAX_SIZE
 
-    def fields(self, held: dict[str, Any], table: Table, closer: str, p: int, depth: int) -> int:
-        """Read from `p` into a message's `__dict__`. Returns the place after `closer`."""
+    def fields(self, fields: dict[str, Any], table: Table, closer: str, p: int, depth: int) -> int:
+        """Read from `p` into a message's `__dict__`. Returns the place after `group_number`."""
         text, find = self.text, table.by_name.get
-        first = hoarded = p
+        first = earlier_keys = p
         chosen = 0
         extras: Any = None
         slot: Any
@@ -124,7 +124,7 @@ class _Parser(Tokens):
                     if other == closer:
                         p = found.end()
                         break
-                elif slot.singular and (slot.name in held or chosen & slot.bit):
+                elif slot.singular and (slot.name in fields or chosen & slot.bit):
                     pass
                 elif word:
                     value, q = slot.from_word(word), found.end()
@@ -134,11 +134,11 @@ class _Parser(Tokens):
                     try:
                         value, q = self.nested(slot, "}", found.end(), depth)
                     except DecodeError as error:
-                        raise _inside(error, slot, held, extras) from None
+                        raise _inside(error, slot, fields, extras) from None
             if value is None:
                 extras = extras or _Extras()
                 self.p = p
-                slot = self.any_field(held, table, closer, p == first, chosen, extras, depth)
+                slot = self.any_field(fields, table, closer, p == first, chosen, extras, depth)
                 p = self.p
                 if slot is _END:
                     break
@@ -148,25 +148,25 @@ class _Parser(Tokens):
             else:
                 p = q
                 if slot.singular:
-                    held[slot.name] = value
+                    fields[slot.name] = value
                     chosen |= slot.bit
                     continue
-                if slot.name not in held:
-                    held[slot.name] = dict((value,)) if slot.is_map else [value]
+                if slot.name not in fields:
+                    fields[slot.name] = dict((value,)) if slot.is_map else [value]
                     continue
                 if slot.is_map:
-                    held[slot.name][value[0]] = value[1]
+                    fields[slot.name][value[0]] = value[1]
                 else:
-                    held[slot.name].append(value)
-                if slot.takes_many and len(held[slot.name]) > _FEW:
-                    p = self.number_lines(slot, held[slot.name], p)
-            if p - hoarded > self.hoard_every and slot.may_hoard:
-                extras, hoarded = extras or _Extras(), p
-                extras.hoard(slot, held[slot.name])
-        if table.required and not held.keys() >= table.required:
+                    fields[slot.name].append(value)
+                if slot.takes_many and len(fields[slot.name]) > _FEW:
+                    p = self.number_lines(slot, fields[slot.name], p)
+            if p - earlier_keys > self.flush_every and slot.may_be_lazy:
+                extras, earlier_keys = extras or _Extras(), p
+                extras.builder(slot, fields[slot.name])
+        if table.required and not fields.keys() >= table.required:
             self.may_lack = True
         if extras:
-            self.finish(held, table, extras, p, depth)
+            self.finish(fields, table, extras, p, depth)
         return p
 
     def nested(self, slot: _Slot, closer: str, p: int, depth: int) -> tuple[Any, int]:
@@ -194,21 +194,21 @@ class _Parser(Tokens):
         return p
 
     def finish(
-        self, held: dict[str, Any], table: Table, extras: _Extras, end: int, depth: int
+        self, fields: dict[str, Any], table: Table, extras: _Extras, end: int, depth: int
     ) -> None:
-        for hoard in extras.hoards.values():
-            hoard.close(held)
+        for builder in extras.builders.values():
+            builder.close(fields)
         if extras.numbered:
             self.may_lack = True
             try:
-                merge_bytes(held, table.descriptor, b"".join(extras.numbered), depth)
+                merge_bytes(fields, table.descriptor, b"".join(extras.numbered), depth)
             except DecodeError as error:
                 self.at = end - 1
                 raise DecodeError(f"in the fields given by number, {error}") from None
 
     def any_field(
         self,
-        held: dict[str, Any],
+        fields: dict[str, Any],
         table: Table,
         closer: str,
         is_first: bool,
@@ -227,8 +227,8 @@ class _Parser(Tokens):
             return None
         if name == "[":
             name = self.bracketed()
-            if table.is_any and not held:
-                self.expanded_any(name[1:-1], held, depth)
+            if table.is_any and not fields:
+                self.expanded_any(name[1:-1], fields, depth)
                 return None
         slot = table.by_name.get(name)
         if slot is None and name in descriptor.reserved_names:
@@ -237,29 +237,33 @@ class _Parser(Tokens):
             return None
         if slot is None:
             raise _not_a_field(name, table, closer)
-        if slot.singular and slot.name in held:
+        if slot.singular and slot.name in fields:
             raise DecodeError("given twice, and it holds only one value", slot.field.name)
         if chosen & slot.bit:
             raise DecodeError(
-                slot.field.oneof_conflict(table.rival(slot, held).name), slot.field.name
+                slot.field.oneof_conflict(table.rival(slot, fields).name), slot.field.name
             )
         colon, token = self.accept(":"), self.take()
         try:
             if not (colon or slot.nests):
                 raise DecodeError(f"expected ':', got {show_token(token)}")
             if slot.singular:
-                held[slot.name] = self.value(slot, token, depth)
+                fields[slot.name] = self.value(slot, token, depth)
             else:
                 self.elements(
-                    slot, token, held.setdefault(slot.name, slot.field.new_default()), extras, depth
+                    slot,
+                    token,
+                    fields.setdefault(slot.name, slot.field.new_default()),
+                    extras,
+                    depth,
                 )
         except DecodeError as error:
-            raise _inside(error, slot, held, extras) from None
+            raise _inside(error, slot, fields, extras) from None
         return slot
 
     def elements(self, slot: _Slot, token: str, into: Any, extras: _Extras, depth: int) -> None:
         """Add one value to a list or a map, or all those between brackets."""
-        listed, hoarded = token == "[", self.p
+        listed, earlier_keys = token == "[", self.p
         if listed and (token := self.take()) == "]":
             return
         while True:
@@ -269,9 +273,9 @@ class _Parser(Tokens):
                 return
             if token != ",":
                 raise DecodeError(f"expected ',' or ']', got {show_token(token)}")
-            if self.p - hoarded > self.hoard_every and slot.may_hoard:
-                hoarded = self.p
-                extras.hoard(slot, into)
+            if self.p - earlier_keys > self.flush_every and slot.may_be_lazy:
+                earlier_keys = self.p
+                extras.builder(slot, into)
             token = self.take()
 
     def value(self, slot: _Slot, token: str, depth: int) -> Any:
@@ -303,7 +307,7 @@ class _Parser(Tokens):
         self.at = start
         return "".join(parts)
 
-    def expanded_any(self, url: str, held: dict[str, Any], depth: int) -> None:
+    def expanded_any(self, url: str, fields: dict[str, Any], depth: int) -> None:
         """Read the `{ ... }` after `[host/package.Name]`."""
         cls = packed_type(url, self.registry) if is_type_url(url) else None
         if cls is None:
@@ -312,7 +316,7 @@ class _Parser(Tokens):
         m, table = _new(cls), table_of(cls.__descriptor__, _Slot)
         closer = _closer(self.take(), depth)
         self.p = self.fields(m.__dict__, table, closer, self.p, depth - 1)
-        held.update(type_url=url, value=encode_part(m))
+        fields.update(type_url=url, value=encode_part(m))
 
     def numbered(self, token: str, depth: int) -> bytes:
         """Read a field given by number, as the printer writes an unknown one."""
@@ -349,11 +353,11 @@ class _Parser(Tokens):
                 raise DecodeError(f"expected a value, got {show_token(token)}")
 
 
-def _inside(error: DecodeError, slot: Slot, held: dict[str, Any], extras: Any) -> DecodeError:
+def _inside(error: DecodeError, slot: Slot, fields: dict[str, Any], extras: Any) -> DecodeError:
     """`error`, with the field that was being read in front of its path."""
-    hoard = extras and extras.hoards.get(slot)
+    builder = extras and extras.builders.get(slot)
     index = (
-        len(held.get(slot.name, ())) + (hoard.count if hoard else 0)
+        len(fields.get(slot.name, ())) + (builder.count if builder else 0)
         if slot.field.repeated
         else None
     )

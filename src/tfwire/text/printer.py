@@ -12,9 +12,9 @@ from .._core import (
     Field,
     Float,
     Kind,
+    LazyValue,
     Shapes,
     String,
-    Unbuilt,
     checked_unknown,
     schema_table,
 )
@@ -51,7 +51,7 @@ if TYPE_CHECKING:
 
 
 def formatter(kind: Kind) -> Callable[[Any], str]:
-    """The function that spells one value of a scalar kind."""
+    """The function that formats one value of a scalar kind."""
     if isinstance(kind, String):
         return quote_string
     if isinstance(kind, Float):
@@ -93,16 +93,16 @@ class Printer(BasePrinter):
     def message(self, m: Any, table: _Table, pad: str, depth: int) -> None:
         if type(m) is not table.cls and not isinstance(m, table.cls):
             raise EncodeError("not a message of its field's type")
-        held, parts = m.__dict__, self.parts
-        if (rows := table.shapes[tuple(held)]) is None:
-            m, rows = self.sorted_out(m, table.shapes)
-            held = m.__dict__
+        fields, parts = m.__dict__, self.parts
+        if (rows := table.shapes[tuple(fields)]) is None:
+            m, rows = self.normalize(m, table.shapes)
+            fields = m.__dict__
         if (self.notes and table.name in self.notes) or table.is_any or depth > MAX_DEPTH:
             rows = self.opening(m, table, rows, pad, depth)
         for key, op, usual, label, row in rows:
-            value: Any = held.get(key)
+            value: Any = fields.get(key)
             if type(value) is not usual:
-                self.field(row, held, key, pad, depth)
+                self.field(row, fields, key, pad, depth)
             elif op == STRING:
                 is_plain = value and len(value) <= LONGEST_VALUE and value.isprintable()
                 if is_plain and '"' not in value and "'" not in value and "\\" not in value:
@@ -118,31 +118,33 @@ class Printer(BasePrinter):
             elif MANY <= op <= SCALARS:
                 if op == SCALARS and len(value) <= FEW:
                     for each in value:
-                        if text := row.spell(each):
+                        if text := row.format_fast(each):
                             parts.append(f"{pad}{label}{text}\n")
                         else:
                             self.scalar(row, each, pad)
                 else:
                     row.many(self, row, (value,), pad, depth)
-            elif text := row.names[value] if op == NAMED else row.spell(value):
+            elif text := row.names[value] if op == NAMED else row.format_fast(value):
                 parts.append(f"{pad}{label}{text}\n")
             elif text is None:
                 self.scalar(row, value, pad)
 
-    def field(self, row: Row | None, held: dict[str, Any], key: str, pad: str, depth: int) -> None:
+    def field(
+        self, row: Row | None, fields: dict[str, Any], key: str, pad: str, depth: int
+    ) -> None:
         """Any one field."""
         if row is None:
-            raw = checked_unknown(held[key])
+            raw = checked_unknown(fields[key])
             for line in () if self.drop_unknown else unknown_lines(raw, pad):
                 self.add_long(line)
         elif key == row.field.lazy_key:
-            self.waiting(row, held, pad, depth)
+            self.lazy_field(row, fields, pad, depth)
         elif not row.field.is_singular:
-            row.many(self, row, (held[key],), pad, depth)
+            row.many(self, row, (fields[key],), pad, depth)
         elif not row.inner:
-            self.scalar(row, held[key], pad)
-        elif held[key] is not None:
-            self.messages(row, ([held[key]],), pad, depth)
+            self.scalar(row, fields[key], pad)
+        elif fields[key] is not None:
+            self.messages(row, ([fields[key]],), pad, depth)
 
     def opening(self, m: Any, table: _Table, rows: Any, pad: str, depth: int) -> Any:
         """Print any note on `m`, and an Any as the message inside it. Returns the rows left."""
@@ -178,17 +180,17 @@ class Printer(BasePrinter):
     def entries(self, row: Row, batches: Iterable[Any], pad: str, depth: int) -> None:
         (entries,), (keys, values), parts = batches, row.halves, self.parts
         opening, inside, closing = pad + row.label, pad + "  ", pad + "}\n"
-        spell_key, spell, inner = keys.spell, values.spell, values.inner
+        format_key, format_fast, inner = keys.format_fast, values.format_fast, values.inner
         for key, value in self.entries_of(row.field, entries):
-            name = spell_key(key) or keys.show(checked(keys.field, key))
+            name = format_key(key) or keys.show(checked(keys.field, key))
             if inner:
                 parts.append(f"{opening}{inside}key: {name}\n{inside}value {{\n")
-                if type(value) is Unbuilt:
-                    self.unbuilt(row, value, inside + "  ", depth + 2)
+                if type(value) is LazyValue:
+                    self.lazy_value(row, value, inside + "  ", depth + 2)
                 else:
                     self.message(value, inner, inside + "  ", depth + 2)
                 parts.append(f"{inside}}}\n{closing}")
-            elif text := spell(value):
+            elif text := format_fast(value):
                 parts.append(f"{opening}{inside}key: {name}\n{inside}value: {text}\n{closing}")
             else:
                 parts.append(f"{opening}{inside}key: {name}\n")
@@ -208,7 +210,7 @@ class Printer(BasePrinter):
                 left_out = count - MOST_ELEMENTS if is_long else 0
             if numbers := row.joined(shown, "\n" + opening):
                 self.add_long(f"{opening}{numbers}\n")
-            elif None in (texts := list(map(row.spell, shown))):
+            elif None in (texts := list(map(row.format_fast, shown))):
                 for value in shown:
                     self.scalar(row, value, pad)
             elif texts:
@@ -220,7 +222,7 @@ class Printer(BasePrinter):
     def scalar(self, row: Row, value: Any, pad: str) -> None:
         """Any one scalar. A long one is shortened, or else written in blocks."""
         field, opening = row.field, pad + row.label
-        if text := row.spell(value):
+        if text := row.format_fast(value):
             self.parts.append(f"{opening}{text}\n")
             return
         if text == "" or (value := checked(field, value)) is None:

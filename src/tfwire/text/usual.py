@@ -1,4 +1,4 @@
-"""Fields as printers spell them. One match takes such a field, and one call converts its value.
+"""Fields as printers format them. One match takes such a field, and one call converts its value.
 
 A converter returns None at anything else, and the parser then reads the field token by token.
 """

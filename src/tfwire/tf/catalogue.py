@@ -1,7 +1,7 @@
 """What tfwire knows of TensorFlow's messages beyond their fields, as tables.
 
-`DETECTED` lists the types that are told by content, `SENSE` what their real values look like, and
-`METHODS` the gRPC methods. The tables hold names, so nothing is imported until it is needed.
+`DETECTED` lists the types that are detected by content, `SENSE` what their real values look like,
+and `METHODS` the gRPC methods. The tables hold names, so nothing is imported until it is needed.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from .._core import Method
 
 
 class Detected(NamedTuple):
-    """A type that is told by content. A real one has at least one of the fields in `needs`."""
+    """A type that is detected by content. A real one has at least one of the fields in `needs`."""
 
     name: str
     needs: str = ""

@@ -6,15 +6,15 @@ import functools
 
 from ...errors import TOO_DEEP_FOR_STACK, DecodeError, quote
 from ...wire import MAX_DEPTH, MAX_SIZE, check_size
-from ..schema.descriptor import Descriptor, describe
-from ..schema.paths import narrow
-from ..schema.text_only import LEVELS
+from ..descriptors.descriptor import Descriptor, describe
+from ..descriptors.paths import narrow
+from ..descriptors.text_only import LEVELS
 from .buffers import sliceable
 from .checker import Checker
 from .jobs import ascii_reader
-from .loop import GIVE_UP, read
+from .laziness import HUGE_INPUT, WORTH_CHECKING
+from .loop import FALL_BACK, read
 from .plan import PARTIAL, STRICT, VIEWING, Plan, full_plan, selecting_plan
-from .waiting import HUGE_INPUT, WORTH_CHECKING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
     M = TypeVar("M", bound=Message)
 
-_GIVE_UP = (*GIVE_UP, RecursionError)
+_FALL_BACK = (*FALL_BACK, RecursionError)
 _new = object.__new__
 
 
@@ -67,7 +67,7 @@ def decode(
         try:
             read(m.__dict__, plan, data, 0, size, max_depth, 0)
             return m
-        except _GIVE_UP:
+        except _FALL_BACK:
             del m  # The next attempt needs the memory.
         m, error = _validated(cls, plan, data, max_depth, Checker(data))
     else:
@@ -79,7 +79,7 @@ def decode(
 
 
 def _reader(message_type: Any) -> tuple[Any, Plan, Any]:
-    """The class to build, the plan, and any direct path for the whole message."""
+    """The class to build, the plan, and any fast path for the whole message."""
     plan = plan_for(message_type, None)
     # A subclass that only adds methods is built as itself, and a pickled copy as its original.
     cls = message_type if issubclass(message_type, plan.cls) else plan.cls
@@ -93,8 +93,8 @@ def _reader(message_type: Any) -> tuple[Any, Plan, Any]:
 def as_type(m: Any, message_type: type[M]) -> M:
     """A new message, made an instance of `message_type` if that is a subclass of its own class."""
     if type(m) is not message_type:
-        held, m = m.__dict__, _new(_reader(message_type)[0])
-        m.__dict__ = held
+        fields, m = m.__dict__, _new(_reader(message_type)[0])
+        m.__dict__ = fields
     typed: M = m
     return typed
 
@@ -121,7 +121,7 @@ def _attempt(cls: Any, plan: Plan, b: bytes, depth: int) -> Any:
     """The message that the fast loop reads, or None."""
     try:
         read((m := _new(cls)).__dict__, plan, b, 0, len(b), depth, 0)
-    except _GIVE_UP:
+    except _FALL_BACK:
         return None
     return m
 
@@ -130,14 +130,14 @@ def _validated(
     cls: Any, plan: Plan, b: bytes, depth: int, checker: Checker | None, salvaging: bool = False
 ) -> tuple[Any, DecodeError | None]:
     """`(message, error)` from the validating decoder. Only `salvaging` makes good use of both."""
-    from . import careful
+    from . import validating
     from .required import incomplete
 
     # Required fields are looked for at the end, because a message may come in parts.
     m, is_strict = _new(cls), plan.mode == STRICT
     plan = full_plan(plan.descriptor, PARTIAL) if is_strict else plan
     try:
-        careful.read(m.__dict__, plan, b, 0, len(b), depth, salvaging=salvaging, checker=checker)
+        validating.read(m.__dict__, plan, b, 0, len(b), depth, salvaging=salvaging, checker=checker)
         is_complete = checker is not None and checker.is_complete
         return m, incomplete(m, skips_lazy=is_complete) if is_strict else None
     except DecodeError as error:
@@ -161,7 +161,7 @@ def decode_part(b: bytes, cls: type[M], depth: int = MAX_DEPTH, mode: int = PART
 def decode_to_print(b: Any, cls: type[M], partial: bool = False) -> M | None:
     """A message that copies little of `b`, or None if only `decode` can read it.
 
-    Its long lists wait, and its large `bytes` values are memoryviews. Raises DecodeError.
+    Its long lists are lazy, and its large `bytes` values are memoryviews. Raises DecodeError.
     """
     if type(b) is not bytes:
         return None
@@ -182,7 +182,7 @@ def decode_to_print(b: Any, cls: type[M], partial: bool = False) -> M | None:
     return m
 
 
-def merge_bytes(held: dict[str, Any], descriptor: Descriptor, b: bytes, depth: int) -> None:
+def merge_bytes(fields: dict[str, Any], descriptor: Descriptor, b: bytes, depth: int) -> None:
     """Merge into a message's `__dict__`, whose lists are lists. On an error, it is unchanged."""
     plan = full_plan(descriptor, PARTIAL)
     if _attempt(plan.cls, plan, b, depth) is None:
@@ -190,11 +190,11 @@ def merge_bytes(held: dict[str, Any], descriptor: Descriptor, b: bytes, depth: i
             raise error from None
     # The trial did not build long lists, so only on short input is `read` sure to finish.
     elif len(b) < WORTH_CHECKING:
-        read(held, plan, b, 0, len(b), depth, -1)
+        read(fields, plan, b, 0, len(b), depth, -1)
         return
-    from . import careful
+    from . import validating
 
-    careful.read(held, plan, b, 0, len(b), depth)
+    validating.read(fields, plan, b, 0, len(b), depth)
 
 
 def salvage(
@@ -232,7 +232,7 @@ def plan_for(
     return selecting_plan(describe(message_type), tuple(only))
 
 
-def kept(only: Iterable[str] | None) -> Iterable[str] | None:
+def freeze_paths(only: Iterable[str] | None) -> Iterable[str] | None:
     """`only` as something that can be gone through more than once."""
     return only if only is None or isinstance(only, str) else tuple(only)
 
@@ -252,7 +252,7 @@ def decoder(
     max_size: int = MAX_SIZE,
 ) -> Callable[[Buffer], M]:
     """`decode` with all but the bytes given. With `encode`, it serves as a grpcio serializer."""
-    only = kept(only)
+    only = freeze_paths(only)
     plan_for(message_type, only)
     check_limits(0, max_size, max_depth)
     return functools.partial(

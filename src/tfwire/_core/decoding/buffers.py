@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ...wire import Buffer
-    from ..schema.descriptor import Field
-    from .loop import Run
+    from ..descriptors.descriptor import Field
+    from .loop import FastPath
 
 _WORTH_A_VIEW = 16384
 
@@ -57,17 +57,17 @@ def release_pages(b: Any, before: int) -> None:
                 b.madvise(MADV_DONTNEED, 0, before - before % PAGESIZE)
 
 
-def view_of(field: Field) -> Run:
-    """The run that gives one value of a `bytes` field as a memoryview, and so does not copy it."""
+def view_of(field: Field) -> FastPath:
+    """The fast path that gives a `bytes` value as a memoryview, and so does not copy it."""
 
-    def run(held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
+    def fast_path(fields: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
         found = decode_field(b, p, end)
         view = memoryview(b)[found.start : found.stop]
         value = view if len(view) > _WORTH_A_VIEW else bytes(view)
         if field.is_singular:
-            held[field.attribute] = value
+            fields[field.attribute] = value
         else:
-            container(held, field).append(value)
+            container(fields, field).append(value)
         return found.end
 
-    return run
+    return fast_path

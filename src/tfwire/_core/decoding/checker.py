@@ -1,4 +1,4 @@
-"""Checking bytes without building them, so that they can wait. It says "good" or "unsure".
+"""Checking bytes without building them, so that they can be lazy. It says "good" or "unsure".
 
 What it is unsure of is built at once, and that gives the value or the error. Graphs repeat the same
 attrs, shapes and stacks thousands of times, so within one call it remembers the short byte strings
@@ -20,15 +20,15 @@ from ...wire import (
     decode_varint,
     skip_field,
 )
-from ..schema.descriptor import Descriptor, describe, schema_table
-from ..schema.kinds import STRING, String
-from ..schema.required import has_required
+from ..descriptors.descriptor import Descriptor, describe, schema_table
+from ..descriptors.kinds import STRING, String
+from ..descriptors.required import has_required
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..schema.descriptor import Field
+    from ..descriptors.descriptor import Field
 
 _LONGEST_REMEMBERED = 2048
 _MOST_REMEMBERED = 4096  # Of each type.
@@ -96,16 +96,16 @@ def is_complete(field: Field, b: bytes, p: int, end: int) -> bool:
 class _Checks:
     """One type's tags. Each list is by a tag's first byte, and has nothing for a longer tag."""
 
-    __slots__ = ("by_tag", "descriptor", "inner", "masks", "required", "sorts")
+    __slots__ = ("by_tag", "descriptor", "inner", "masks", "required", "rules")
 
     def __init__(self, descriptor: Descriptor) -> None:
         self.descriptor = descriptor
         self.by_tag: dict[int, Any] = {}
         self.inner: list[Any] = []  # The checks of a message or an entry.
-        self.sorts: list[Any] = [None] * 256
-        self.sorts[8:128:8] = [_NUMBER] * 15
+        self.rules: list[Any] = [None] * 256
+        self.rules[8:128:8] = [_NUMBER] * 15
         # ANDed with the byte after a tag, a mask gives a string's length, or 0 for a number.
-        self.masks = [128 if sort else 0 for sort in self.sorts]
+        self.masks = [128 if rule else 0 for rule in self.rules]
         for field in descriptor.fields:
             if field.number < 16 and isinstance(field.kind, String) and not field.key:
                 self.masks[field.number << 3 | LEN] = 127
@@ -120,18 +120,18 @@ class _Checks:
         inner_checks: list[Any] = [None] * 256
         for field in self.descriptor.fields:
             kind, tag = field.kind, field.number << 3 | (START_GROUP if field.group else LEN)
-            sort: Any
+            rule: Any
             if field.group:
-                inner, sort = None, _UNSURE
+                inner, rule = None, _UNSURE
             elif inner := field.nested_type:
-                sort = _checks(inner)
+                rule = _checks(inner)
             elif kind.wire_type == LEN or field.is_singular:
-                sort = _TEXT if kind is STRING else _BYTES
+                rule = _TEXT if kind is STRING else _BYTES
             else:
-                sort = _VARINTS if kind.wire_type == VARINT else getattr(kind, "size", 0)
-            self.by_tag[tag] = sort
+                rule = _VARINTS if kind.wire_type == VARINT else getattr(kind, "size", 0)
+            self.by_tag[tag] = rule
             if tag < 128 and not field.group:
-                (inner_checks if inner else self.sorts)[tag] = sort
+                (inner_checks if inner else self.rules)[tag] = rule
         if self.descriptor.is_message_set:
             self.by_tag[1 << 3 | START_GROUP] = _UNSURE
         self.inner = inner_checks
@@ -157,20 +157,20 @@ def _check(checks: _Checks, b: bytes, p: int, end: int, depth: int, checker: Che
             child = inner[b[start := p]]
             n = b[p + 1]
             if child is None:
-                sort = checks.sorts[b[p]]
-                if sort is _NUMBER:
+                rule = checks.rules[b[p]]
+                if rule is _NUMBER:
                     if n < 128:
                         p += 2
                     else:
                         p = p + 3 if b[p + 2] < 128 else decode_varint(b, p + 1, end)[1]
-                elif n > 127 or not sort:
+                elif n > 127 or not rule:
                     p = _check_other(checks, b, p, end, depth, checker)
-                elif sort is _BYTES:
+                elif rule is _BYTES:
                     p += n + 2
-                elif sort is _TEXT:
+                elif rule is _TEXT:
                     p += n + 2
                     b[p - n : p].decode()
-                elif sort is _VARINTS and b[p + 2 : p + n + 2].isascii():
+                elif rule is _VARINTS and b[p + 2 : p + n + 2].isascii():
                     p += n + 2
                 else:
                     p = _check_other(checks, b, p, end, depth, checker)
@@ -234,25 +234,25 @@ def _check_other(checks: _Checks, b: bytes, p: int, end: int, depth: int, checke
     if tag > 127:
         number, wire_type, after = decode_tag(b, p, end)
         tag = number << 3 | wire_type
-    sort = checks.by_tag.get(tag)
-    if sort is None or sort is _BYTES:
+    rule = checks.by_tag.get(tag)
+    if rule is None or rule is _BYTES:
         return skip_field(b, p, end, depth)
-    if sort is _UNSURE:
+    if rule is _UNSURE:
         checker.met_group = True
         raise _Unsure
     p, q = decode_span(b, after, end)
-    if sort is _TEXT:
+    if rule is _TEXT:
         b[p:q].decode()
-    elif sort is _VARINTS:
+    elif rule is _VARINTS:
         if end_of_varints(b, p, q) < q:
             raise _Unsure
-    elif type(sort) is int:
-        if (q - p) % sort:
+    elif type(rule) is int:
+        if (q - p) % rule:
             raise _Unsure
     elif depth:
-        if sort.required:
-            _check_required(sort.required, b, p, q, checker)
-        _check(sort, b, p, q, depth - 1, checker)
+        if rule.required:
+            _check_required(rule.required, b, p, q, checker)
+        _check(rule, b, p, q, depth - 1, checker)
     else:
         raise _Unsure
     return q

@@ -1,21 +1,21 @@
-"""The direct paths for `StackTrace.file_line_cols`: one stack, and a whole map of stacks."""
+"""The fast paths for `StackTrace.file_line_cols`: one stack, and a whole map of stacks."""
 
 from __future__ import annotations
 
 from struct import Struct
 
 from ...wire import LEN
-from ..schema.descriptor import Field, describe
-from ..schema.frames import holds_frames
-from .loop import GIVE_UP, container
-from .maps import Unbuilt
+from ..descriptors.descriptor import Field, describe
+from ..descriptors.frames import holds_frames
+from .loop import FALL_BACK, container
+from .maps import LazyValue
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .loop import Run
+    from .loop import FastPath
     from .plan import Plan
 
 _MOST_REMEMBERED = 256
@@ -24,14 +24,14 @@ _header = Struct("9B").unpack_from
 _new = object.__new__
 
 
-def run_for(tag: int, field: Field, plan: Plan) -> Run | None:
+def fast_path_for(tag: int, field: Field, plan: Plan) -> FastPath | None:
     """For frames of a file's index, a line, and maybe a function's name."""
     if not holds_frames(field):
         return None
     cls: Any = field.message
 
-    def run(held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
-        into = container(held, field)
+    def fast_path(fields: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
+        into = container(fields, field)
         try:
             while depth and p < end:
                 found, size, tag_1, file_index, tag_2, line, after, n, spare = _header(b, p)
@@ -52,11 +52,11 @@ def run_for(tag: int, field: Field, plan: Plan) -> Run | None:
                     m.func = b[stop - n : stop].decode()
                 into.append(m)
                 p = stop
-        except GIVE_UP:
+        except FALL_BACK:
             pass
         return p
 
-    return run
+    return fast_path
 
 
 def holds_stacks(field: Field) -> bool:
@@ -67,7 +67,7 @@ def holds_stacks(field: Field) -> bool:
 
 
 def build_stacks(field: Field, stacks: dict[Any, Any], build: Callable[[bytes], Any]) -> None:
-    """Build those of `stacks` that are `Unbuilt`. Thousands of nodes share a few dozen stacks.
+    """Build those of `stacks` that are `LazyValue`. Thousands of nodes share a few dozen stacks.
 
     `build` is the general way. Each distinct stack is read by it once, and is then copied.
     """
@@ -75,7 +75,7 @@ def build_stacks(field: Field, stacks: dict[Any, Any], build: Callable[[bytes], 
     frame: Any = describe(stack).by_attribute["file_line_cols"].message
     known: dict[bytes, Any] = {}
     for key, raw in stacks.items():
-        if type(raw) is not Unbuilt:
+        if type(raw) is not LazyValue:
             continue
         if (values := known.get(raw)) is None:
             m = stacks[key] = build(raw)

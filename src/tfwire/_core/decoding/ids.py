@@ -1,22 +1,22 @@
-"""The direct path for a map from names to fixed-width ids, which is most of today's debug info."""
+"""The fast path for a map from names to fixed-width ids, which is most of today's debug info."""
 
 from __future__ import annotations
 
 from struct import Struct
 
-from ..schema.descriptor import Field
-from ..schema.kinds import Fixed, String
-from .loop import GIVE_UP, container
+from ..descriptors.descriptor import Field
+from ..descriptors.kinds import Fixed, String
+from .loop import FALL_BACK, container
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .loop import Run
+    from .loop import FastPath
     from .plan import Plan
 
 
-def run_for(tag: int, field: Field, plan: Plan) -> Run | None:
+def fast_path_for(tag: int, field: Field, plan: Plan) -> FastPath | None:
     kind = field.kind
     if not (isinstance(field.key, String) and isinstance(kind, Fixed)):
         return None
@@ -31,8 +31,8 @@ def run_for(tag: int, field: Field, plan: Plan) -> Run | None:
         for n in range(around, 128)
     }
 
-    def run(held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
-        into = container(held, field)
+    def fast_path(fields: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
+        into = container(fields, field)
         try:
             while p < end and depth:
                 unpack, expected, size = layouts[b[p + 1]]
@@ -41,8 +41,8 @@ def run_for(tag: int, field: Field, plan: Plan) -> Run | None:
                     break
                 into[key.decode()] = value
                 p = stop
-        except GIVE_UP:
+        except FALL_BACK:
             pass
         return p
 
-    return run
+    return fast_path

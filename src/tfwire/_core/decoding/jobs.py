@@ -1,34 +1,34 @@
-"""The direct paths for `ClusterDef.job`: a map of tasks, and a whole message that is only text."""
+"""The fast paths for `ClusterDef.job`: a map of tasks, and a whole message that is only text."""
 
 from __future__ import annotations
 
 from struct import Struct
 
 from ...wire import LEN
-from ..schema.descriptor import Field, describe
-from ..schema.kinds import String
-from ..schema.text_only import ENTRIES, STRINGS, ascii_shapes
-from .loop import GIVE_UP, container
+from ..descriptors.descriptor import Field, describe
+from ..descriptors.kinds import String
+from ..descriptors.text_only import ENTRIES, STRINGS, ascii_shapes
+from .loop import FALL_BACK, container
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .loop import Run
+    from .loop import FastPath
     from .plan import Plan
 
 _new = object.__new__
 
 
-def run_for(tag: int, field: Field, plan: Plan) -> Run | None:
+def fast_path_for(tag: int, field: Field, plan: Plan) -> FastPath | None:
     """For a map from integers to strings."""
     if not (field.key and field.key.is_plain and isinstance(field.kind, String)):
         return None
     header = Struct("7B").unpack_from
 
-    def run(held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
-        into = container(held, field)
+    def fast_path(fields: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
+        into = container(fields, field)
         try:
             while depth and p < end:
                 found, n, key_tag, key, first, second, third = header(b, p)
@@ -42,11 +42,11 @@ def run_for(tag: int, field: Field, plan: Plan) -> Run | None:
                 else:
                     break
                 p = stop
-        except GIVE_UP:
+        except FALL_BACK:
             pass
         return p
 
-    return run
+    return fast_path
 
 
 def ascii_reader(cls: Any) -> Callable[[bytes, str, int, int], Any] | None:
@@ -67,7 +67,7 @@ def ascii_reader(cls: Any) -> Callable[[bytes, str, int, int], Any] | None:
 
     def read_ascii(b: bytes, text: str, p: int, end: int) -> Any:
         m = _new(cls)
-        held = m.__dict__
+        fields = m.__dict__
         into: Any
         try:
             for tag, shape, name, read_child in rows:
@@ -99,7 +99,7 @@ def ascii_reader(cls: Any) -> Callable[[bytes, str, int, int], Any] | None:
                     into = text[q:p]
                 else:
                     continue
-                held[name] = into
+                fields[name] = into
         except IndexError:
             return None
         return m if p == end else None

@@ -1,8 +1,9 @@
-"""The fast loop: it reads any message that is spelt as writers usually spell one.
+"""The fast loop: it reads any message that is canonically encoded.
 
-It names no error. At damage, or at anything rare, it raises one of `GIVE_UP` and its work is thrown
-away, and `careful` then reads the same bytes. So it tests no bounds as it goes: a field that runs
-past its message leaves `p` beyond `end`, and one that runs past the input raises IndexError.
+It names no error. At damage, or at anything rare, it raises one of `FALL_BACK` and its work is
+thrown away, and `validating` then reads the same bytes. So it tests no bounds as it goes: a field
+that runs past its message leaves `p` beyond `end`, and one that runs past the input raises
+IndexError.
 """
 
 from __future__ import annotations
@@ -10,31 +11,31 @@ from __future__ import annotations
 from struct import error as StructError
 
 from ...wire import decode_span
-from ..schema.descriptor import UNKNOWN
+from ..descriptors.descriptor import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypeAlias
 
-    from ..schema.descriptor import Field
+    from ..descriptors.descriptor import Field
     from .plan import Plan
 
     # How to read one tag: `(op, attribute, using, field, form, special)`. The op says what `using`
     # is. `special` is the bit of the field's oneof, -1 for an op from GROUP_END on, or else 0.
     Row: TypeAlias = tuple[int, str, Any, Any, str, int]
-    # It takes `(held, b, p, end, depth)` with `p` at a tag, reads one field or many, and returns
+    # It takes `(fields, b, p, end, depth)` with `p` at a tag, reads one field or many, and returns
     # where it stopped. If that is `p`, the row behind it takes over.
-    Run: TypeAlias = Callable[[dict[str, Any], bytes, int, int, int], int]
+    FastPath: TypeAlias = Callable[[dict[str, Any], bytes, int, int, int], int]
 
 # `struct` raises TypeError on a view that is read in place.
-GIVE_UP = (LookupError, ValueError, StructError, TypeError)
+FALL_BACK = (LookupError, ValueError, StructError, TypeError)
 
 # The ops, in four groups. Within each group the commonest is tested first.
 STRING, MESSAGE, MESSAGES, ENTRY, STRINGS, BYTES, PACKED, MORE_BYTES, SKIP = range(9)  # A length.
 INTEGER, INTEGERS, LOOKUP, LOOKUPS = range(9, 13)  # A varint.
 FIXED, MORE_FIXED, GROUP = range(13, 16)
-GROUP_END, LONG_TAG, WAIT, RUN = range(16, 20)  # All but the first lead to another row.
+GROUP_END, LONG_TAG, DEFER, FAST_PATH = range(16, 20)  # All but the first lead to another row.
 
 LENGTH, NUMBER = "length", "number"  # The forms of the first two groups.
 
@@ -44,7 +45,7 @@ _new = object.__new__
 
 
 class Unusual(ValueError):
-    """The fast loop gives up."""
+    """The fast loop falls back."""
 
 
 class Kept(list):  # type: ignore[type-arg]
@@ -57,23 +58,23 @@ class Kept(list):  # type: ignore[type-arg]
         return whole
 
 
-def keep_unknown(held: dict[str, Any], raw: bytes) -> None:
+def keep_unknown(fields: dict[str, Any], raw: bytes) -> None:
     """Add to the unknown fields in a message's `__dict__`."""
-    if UNKNOWN in held:
-        held[UNKNOWN].append(raw)
+    if UNKNOWN in fields:
+        fields[UNKNOWN].append(raw)
     else:
-        held[UNKNOWN] = Kept((raw,))
+        fields[UNKNOWN] = Kept((raw,))
 
 
-def container(held: dict[str, Any], field: Field) -> Any:
-    """The list or the dict of `field`, to add to. If it was waiting, it is built."""
-    if field.attribute not in held:
-        vars(field.containing_type.cls)[field.attribute].fill(held)
-    return held[field.attribute]
+def container(fields: dict[str, Any], field: Field) -> Any:
+    """The list or the dict of `field`, to add to. If it was lazy, it is materialised."""
+    if field.attribute not in fields:
+        vars(field.containing_type.cls)[field.attribute].fill(fields)
+    return fields[field.attribute]
 
 
 def read(
-    held: dict[str, Any], plan: Plan, b: bytes, p: int, end: int, depth: int, chosen: int
+    fields: dict[str, Any], plan: Plan, b: bytes, p: int, end: int, depth: int, chosen: int
 ) -> int:
     """Merge `b[p:end]` into a message's `__dict__`, with `depth` more levels allowed below it.
 
@@ -95,23 +96,23 @@ def read(
                 op, name, using, field, form, special = using.get(b[p], plan.other)
             if special > 0:
                 if chosen & special:
-                    plan.descriptor._clear_rivals(field, held)
+                    plan.descriptor._clear_rivals(field, fields)
                 chosen |= special
             if op >= GROUP_END:
                 if op == GROUP_END:
-                    if p >= end or not held.keys() >= using:
+                    if p >= end or not fields.keys() >= using:
                         raise Unusual
                     return p + 1
-                if op == WAIT:
-                    shortest, wait, behind = using
-                    may_wait = name not in held and end - start >= shortest
-                    if may_wait and (q := wait(held, b, start, end, depth)) > start:
+                if op == DEFER:
+                    shortest, defer, behind = using
+                    may_defer = name not in fields and end - start >= shortest
+                    if may_defer and (q := defer(fields, b, start, end, depth)) > start:
                         p = q
                         continue
                     op, name, using, field, form, special = behind
-                if op == RUN:
-                    run, behind = using
-                    if (q := run(held, b, start, end, depth)) > start:
+                if op == FAST_PATH:
+                    fast_path, behind = using
+                    if (q := fast_path(fields, b, start, end, depth)) > start:
                         p = q
                         continue
                     op, name, using, field, form, special = behind
@@ -127,15 +128,15 @@ def read(
                 q, p = decode_span(b, p + 1, end)
             if op == STRING:
                 try:
-                    held[name] = b[q:p].decode()
+                    fields[name] = b[q:p].decode()
                 except UnicodeDecodeError:
-                    held[name] = field.kind.decode(b[q:p])
+                    fields[name] = field.kind.decode(b[q:p])
                 continue
             if op == MESSAGE:
-                if name in held and (value := held[name]) is not None:
+                if name in fields and (value := fields[name]) is not None:
                     read(value.__dict__, using, b, q, p, depth - 1, -1)
                 else:
-                    value = held[name] = _new(using.cls)
+                    value = fields[name] = _new(using.cls)
                     read(value.__dict__, using, b, q, p, depth - 1, 0)
                 continue
             if op == MESSAGES:
@@ -146,15 +147,15 @@ def read(
                 read(value, using, b, q, p, depth - 1, 0)
                 if "key" not in value or "value" not in value:
                     value = using.whole_entry(value)
-                if name in held:
-                    held[name][value["key"]] = value["value"]
-                elif field.lazy_key in held:
-                    container(held, field)[value["key"]] = value["value"]
+                if name in fields:
+                    fields[name][value["key"]] = value["value"]
+                elif field.lazy_key in fields:
+                    container(fields, field)[value["key"]] = value["value"]
                 else:
-                    held[name] = {value["key"]: value["value"]}
+                    fields[name] = {value["key"]: value["value"]}
                 continue
             elif op == STRINGS:
-                # The direct path for names: all that follow are taken here.
+                # The fast path for names: all that follow are taken here.
                 value = [b[q:p].decode()]
                 while p < end and b[p] == using:
                     if (n := b[p + 1]) < 128:
@@ -166,19 +167,19 @@ def read(
                     else:
                         break
                     value.append(b[q:p].decode())
-                if name in held or field.lazy_key in held:
-                    container(held, field).extend(value)
+                if name in fields or field.lazy_key in fields:
+                    container(fields, field).extend(value)
                 else:
-                    held[name] = value
+                    fields[name] = value
                 continue
             elif op == BYTES:
-                held[name] = b[q:p]
+                fields[name] = b[q:p]
                 continue
             elif op == PACKED:
-                if name in held or field.lazy_key in held:
-                    container(held, field).extend(using(b[q:p]))
+                if name in fields or field.lazy_key in fields:
+                    container(fields, field).extend(using(b[q:p]))
                 else:
-                    held[name] = using(b[q:p])
+                    fields[name] = using(b[q:p])
                 continue
             elif op == MORE_BYTES:
                 value = b[q:p]
@@ -206,7 +207,7 @@ def read(
                 if op <= INTEGERS and n > using:
                     n = field.kind.decode(n)
             if op == INTEGER:
-                held[name] = n
+                fields[name] = n
                 continue
             if op == INTEGERS:
                 value = n
@@ -215,7 +216,7 @@ def read(
                 if field._is_closed and value not in field.kind.members:
                     raise Unusual
             if op == LOOKUP:
-                held[name] = value
+                fields[name] = value
                 continue
         elif op != GROUP:
             unpack, size = using
@@ -224,21 +225,21 @@ def read(
                 value = field.kind.decode(b[p + 1 : p + size])
             p += size
             if op == FIXED:
-                held[name] = value
+                fields[name] = value
                 continue
         else:
-            value = held.get(name) if field.is_singular else None
+            value = fields.get(name) if field.is_singular else None
             value = _new(using.cls) if value is None else value
             p = read(value.__dict__, using, b, p + 1, end, depth - 1, -1)
             if field.is_singular:
-                held[name] = value
+                fields[name] = value
                 continue
-        if name in held:
-            held[name].append(value)
-        elif field.lazy_key in held:
-            container(held, field).append(value)
+        if name in fields:
+            fields[name].append(value)
+        elif field.lazy_key in fields:
+            container(fields, field).append(value)
         else:
-            held[name] = [value]
-    if p != end or (plan.required and not held.keys() >= plan.required):
+            fields[name] = [value]
+    if p != end or (plan.required and not fields.keys() >= plan.required):
         raise Unusual
     return p

@@ -1,44 +1,44 @@
-"""The direct path for a map from strings to strings or to messages: labels, attrs and features."""
+"""The fast path for a map from strings to strings or to messages: labels, attrs and features."""
 
 from __future__ import annotations
 
 from ...wire import LEN, decode_span
-from ..schema.kinds import String
+from ..descriptors.kinds import String
 from .loop import read
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..schema.descriptor import Field
-    from .loop import Run
+    from ..descriptors.descriptor import Field
+    from .loop import FastPath
     from .plan import Plan
 
 _KEY, _VALUE = 1 << 3 | LEN, 2 << 3 | LEN
-_LONGEST_UNBUILT = 4096
+_LONGEST_LAZY = 4096
 _new = object.__new__
 
 
-class Unbuilt(bytes):
+class LazyValue(bytes):
     """The checked bytes of a map's value, in place of the message. Printers ask for these."""
 
     __slots__ = ()
 
 
-def run_for(tag: int, field: Field, plan: Plan) -> Run | None:
+def fast_path_for(tag: int, field: Field, plan: Plan) -> FastPath | None:
     if not (isinstance(field.key, String) and (field.message or isinstance(field.kind, String))):
         return None
     inner: Any = field.message and plan.child(field).child(field.map_entry.fields[1])
-    name, unread = field.attribute, field.lazy_key
-    longest_unbuilt = _LONGEST_UNBUILT if plan.leaves_values else -1
+    name, lazy = field.attribute, field.lazy_key
+    longest_lazy = _LONGEST_LAZY if plan.leaves_values else -1
 
-    def run(held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
-        if name in held:
-            into = held[name]
-        elif unread in held or not depth:
+    def fast_path(fields: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
+        if name in fields:
+            into = fields[name]
+        elif lazy in fields or not depth:
             return p
         else:
-            into = held[name] = {}
+            into = fields[name] = {}
         while p < end and b[p] == tag and depth:
             if (n := b[p + 1]) < 128:
                 q = p + 2
@@ -60,12 +60,12 @@ def run_for(tag: int, field: Field, plan: Plan) -> Run | None:
                 break
             if not inner:
                 into[key] = b[at:stop].decode()
-            elif n <= longest_unbuilt:
-                into[key] = Unbuilt(b[at:stop])
+            elif n <= longest_lazy:
+                into[key] = LazyValue(b[at:stop])
             else:
                 m = into[key] = _new(inner.cls)
                 read(m.__dict__, inner, b, at, stop, depth - 2, 0)
             p = stop
         return p
 
-    return run
+    return fast_path

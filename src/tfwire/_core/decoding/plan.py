@@ -6,11 +6,11 @@ from struct import Struct
 
 from ... import wire
 from ...wire import END_GROUP, LEN, START_GROUP, VARINT, encode_varint, skip_field
-from ..schema.descriptor import Descriptor, Field, schema_table
-from ..schema.kinds import BYTES, String
-from ..schema.paths import steps_of
-from ..schema.required import has_required
-from . import frames, ids, jobs, loop, maps, waiting
+from ..descriptors.descriptor import Descriptor, Field, schema_table
+from ..descriptors.kinds import BYTES, String
+from ..descriptors.paths import steps_of
+from ..descriptors.required import has_required
+from . import frames, ids, jobs, laziness, loop, maps
 from .buffers import release_pages, view_of
 from .loop import Unusual, keep_unknown
 
@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeAlias
 
-    from ..schema.paths import Step
+    from ..descriptors.paths import Step
     from .loop import Row
 
     # The fields to read, each with what to read inside it. None is everything.
@@ -30,20 +30,20 @@ STRICT, PARTIAL, CHECKED, VIEWING = range(4)
 
 ITEM = 1 << 3 | START_GROUP  # A message set is a list of these groups.
 
-_DIRECT_PATHS = (jobs.run_for, frames.run_for, ids.run_for, maps.run_for)
+_FAST_PATHS = (jobs.fast_path_for, frames.fast_path_for, ids.fast_path_for, maps.fast_path_for)
 _MOST_SELECTIONS = 64
 _NEVER_MET = frozenset([""])
 
 
 class Plan:
-    """`closer` is the number of the group that this is read as, and else 0.
+    """`group_number` is the number of the group that this is read as, and else 0.
 
-    `building` is the one field that the plan reads, if it is for the bytes of a waiting field.
-    If that is a map, `leaves_values` lets its short messages stay `Unbuilt`.
+    `building` is the one field that the plan reads, if it is for the bytes of a lazy field.
+    If that is a map, `leaves_values` lets its short messages stay `LazyValue`.
     """
 
     __slots__ = (
-        *("_children", "_known", "_large_table", "building", "closer", "cls", "descriptor"),
+        *("_children", "_known", "_large_table", "building", "group_number", "cls", "descriptor"),
         *("leaves_values", "mode", "only", "other", "picks", "required", "small", "table"),
     )
 
@@ -52,14 +52,14 @@ class Plan:
         descriptor: Descriptor,
         mode: int,
         only: Selection = None,
-        closer: int = 0,
+        group_number: int = 0,
         building: Field | None = None,
         leaves_values: bool = False,
     ) -> None:
         self.descriptor, self.mode, self.only = descriptor, mode, only
-        self.closer, self.building, self.leaves_values = closer, building, leaves_values
+        self.group_number, self.building, self.leaves_values = group_number, building, leaves_values
         self.cls: Any = descriptor.cls
-        self.other: Row = (loop.RUN, "", (self._unknown, None), None, "", -1)
+        self.other: Row = (loop.FAST_PATH, "", (self._unknown, None), None, "", -1)
         self.required: frozenset[str] = frozenset()
         self.small = 0  # `table` serves messages of fewer bytes than this.
         self.table: list[Row] = []
@@ -98,7 +98,7 @@ class Plan:
         """The rows for a message of `size` bytes, by a tag's first byte."""
         if not self.small:
             self.table = self._table(False)
-            self.small = waiting.LARGE_MESSAGE if self.mode >= CHECKED else wire.MAX_SIZE
+            self.small = laziness.LARGE_MESSAGE if self.mode >= CHECKED else wire.MAX_SIZE
         if size < self.small or self.mode < CHECKED:
             return self.table
         self._large_table = self._large_table or self._table(True)
@@ -114,10 +114,10 @@ class Plan:
                 rows[tag] = self._in_front(tag, field, row, is_large)
         wanted = frozenset(f.attribute for f in descriptor.fields if f.required)
         wanted = wanted if self.mode == STRICT else frozenset()
-        if self.closer:
-            rows[self.closer << 3 | END_GROUP] = (loop.GROUP_END, "", wanted, None, "", -1)
+        if self.group_number:
+            rows[self.group_number << 3 | END_GROUP] = (loop.GROUP_END, "", wanted, None, "", -1)
         # A group must end at its end tag, whose row then looks for the required fields.
-        self.required = _NEVER_MET if self.closer else wanted
+        self.required = _NEVER_MET if self.group_number else wanted
         by_byte: dict[int, Row] = {}
         for tag, row in rows.items():
             *first, last = encode_varint(tag)
@@ -137,7 +137,7 @@ class Plan:
         using: Any = None
         if not self.reads(field):
             op, using = (
-                (loop.SKIP, release_pages) if wire_type == LEN else (loop.RUN, (_skip, None))
+                (loop.SKIP, release_pages) if wire_type == LEN else (loop.FAST_PATH, (_skip, None))
             )
         elif field.nested_type:
             op = loop.ENTRY if field.key else loop.MESSAGE if one else loop.MESSAGES
@@ -145,7 +145,7 @@ class Plan:
         elif isinstance(kind, String):
             op, using = loop.STRING if one else loop.STRINGS, tag if tag < 128 else None
         elif kind is BYTES and is_large and self.mode == VIEWING:
-            op, using = loop.RUN, (view_of(field), None)
+            op, using = loop.FAST_PATH, (view_of(field), None)
         elif kind is BYTES:
             op = loop.BYTES if one else loop.MORE_BYTES
         elif wire_type == LEN:
@@ -158,24 +158,27 @@ class Plan:
         else:
             op, using = loop.LOOKUP if one else loop.LOOKUPS, getattr(kind, "members", kind.values)
         form = loop.LENGTH if op <= loop.SKIP else loop.NUMBER if op <= loop.LOOKUPS else ""
-        return op, field.attribute, using, field, form, bit or -(op == loop.RUN)
+        return op, field.attribute, using, field, form, bit or -(op == loop.FAST_PATH)
 
     def _in_front(self, tag: int, field: Field, row: Row, is_large: bool) -> Row:
-        """Wrap `row`, so that the loop first tries to let the field wait, then any direct path."""
+        """Wrap `row`, so that the loop first tries to leave the field lazy, then any fast path."""
         if field.is_singular or not self.reads(field):
             return row
         if self.only is not None and self.only[field.name] is not None:
             return row
         if tag < 128 and tag & 7 == LEN:
-            run = next(filter(None, (run_for(tag, field, self) for run_for in _DIRECT_PATHS)), None)
-            row = (loop.RUN, "", (run, row), field, "", -1) if run else row
-        shortest = waiting.shortest(tag, field, self.mode >= CHECKED, is_large)
+            fast_path = next(
+                filter(None, (fast_path_for(tag, field, self) for fast_path_for in _FAST_PATHS)),
+                None,
+            )
+            row = (loop.FAST_PATH, "", (fast_path, row), field, "", -1) if fast_path else row
+        shortest = laziness.shortest(tag, field, self.mode >= CHECKED, is_large)
         if shortest is None or self.building:
             return row
-        wait = waiting.run_for(tag, field, shortest, self.mode >= CHECKED)
-        return loop.WAIT, field.attribute, (shortest, wait, row), field, "", -1
+        defer = laziness.fast_path_for(tag, field, shortest, self.mode >= CHECKED)
+        return loop.DEFER, field.attribute, (shortest, defer, row), field, "", -1
 
-    def _unknown(self, held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
+    def _unknown(self, fields: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
         """Keep the field at `p`, which the table lacks, and all that follow it and are unknown."""
         known, start = self._known, p
         while p < end:
@@ -192,11 +195,11 @@ class Plan:
         if p == start:  # A known tag that is padded, or the end of another group.
             raise Unusual
         if self.only is None:
-            keep_unknown(held, b[start:p])
+            keep_unknown(fields, b[start:p])
         return p
 
 
-def _skip(held: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
+def _skip(fields: dict[str, Any], b: bytes, p: int, end: int, depth: int) -> int:
     return skip_field(b, p, end, depth)
 
 
@@ -221,12 +224,12 @@ def fields_by_tag(descriptor: Descriptor) -> dict[int, Field]:
     }
 
 
-def full_plan(descriptor: Descriptor, mode: int, closer: int = 0) -> Plan:
+def full_plan(descriptor: Descriptor, mode: int, group_number: int = 0) -> Plan:
     """The plan that reads all of a type."""
     mode = PARTIAL if mode == STRICT and not has_required(descriptor) else mode
-    key = Plan, mode, closer
+    key = Plan, mode, group_number
     plan: Plan = descriptor._tables.get(key) or descriptor._tables.setdefault(
-        key, Plan(descriptor, mode, None, closer)
+        key, Plan(descriptor, mode, None, group_number)
     )
     return plan
 

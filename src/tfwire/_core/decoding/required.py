@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ...errors import DecodeError, quote
-from ..schema.descriptor import Descriptor, Field, describe, schema_table
-from ..schema.required import MISSING, has_required
+from ..descriptors.descriptor import Descriptor, Field, describe, schema_table
+from ..descriptors.required import MISSING, has_required
 from .checker import is_complete
-from .unread import elements, peek, span_of
+from .materializing import elements, peek, span_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,20 +29,20 @@ def _fields_to_look_at(descriptor: Descriptor) -> list[Field]:
 
 
 def _first_missing(m: Message, skips_lazy: bool) -> str | None:
-    held = m.__dict__
+    fields = m.__dict__
     for field in _fields_to_look_at(m.__descriptor__):
-        if (value := held.get(field.attribute)) is not None:
+        if (value := fields.get(field.attribute)) is not None:
             items = field._items_in(value) if field.message else ()
         elif field.required:
             return field.name
         elif (
             skips_lazy
-            or not (lazy := held.get(field.lazy_key))
+            or not (lazy := fields.get(field.lazy_key))
             or is_complete(field, *span_of(lazy))
         ):
             continue
         else:
-            items = peek(field, held).items() if field.key else enumerate(elements(field, held))
+            items = peek(field, fields).items() if field.key else enumerate(elements(field, fields))
         for key, each in items:
             if missing := _first_missing(each, skips_lazy):
                 return f"{field.name}{'' if field.is_singular else f'[{quote(key)}]'}.{missing}"

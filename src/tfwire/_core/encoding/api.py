@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...errors import TOO_DEEP_FOR_STACK, EncodeError, quote
 from ...wire import MAX_SIZE
-from ..schema.descriptor import schema_table
+from ..descriptors.descriptor import schema_table
 from .cycle import find_cycle
 from .jobs import ascii_rows, write_ascii
 from .writers import AFRESH, PARTIAL, SORTED, message_writer
@@ -23,7 +23,7 @@ def encode(m: Message, *, deterministic: bool = False, partial: bool = False) ->
     """The bytes of `m`: fields in number order, then unknown fields. Raises EncodeError.
 
     Maps are written in dict order, and a list or map that was never read keeps its input's
-    spelling. `deterministic` sorts the keys and spells everything afresh. `partial` lets required
+    encoding. `deterministic` sorts the keys and encodes everything afresh. `partial` lets required
     fields be missing.
     """
     try:
@@ -62,7 +62,7 @@ def _output(write: Writer, m: Message) -> Any:
 
 
 def encode_part(m: Message, *, afresh: bool = False) -> bytes:
-    """As `encode`, but required fields may be missing. With `afresh`, no spelling is kept."""
+    """As `encode`, but required fields may be missing. With `afresh`, lazy bytes are not reused."""
     return bytes(_output(_writer(m, PARTIAL | AFRESH * afresh), m))
 
 

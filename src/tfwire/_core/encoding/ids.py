@@ -1,20 +1,20 @@
-"""The direct path for a map from names to fixed-width ids, which is most of today's debug info."""
+"""The fast path for a map from names to fixed-width ids, which is most of today's debug info."""
 
 from __future__ import annotations
 
 from ...wire import LEN, encode_tag, encode_varint
-from ..schema.kinds import Fixed, String
+from ..descriptors.kinds import Fixed, String
 from .pieces import looked_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..schema.descriptor import Field
-    from .writers import Run
+    from ..descriptors.descriptor import Field
+    from .writers import FastPath
 
 
-def run_for(field: Field) -> Run | None:
+def fast_path_for(field: Field) -> FastPath | None:
     kind = field.kind
     if not (isinstance(field.key, String) and isinstance(kind, Fixed)):
         return None
@@ -24,7 +24,7 @@ def run_for(field: Field) -> Run | None:
         inner = encode_tag(1, LEN) + encode_varint(size)
         return (tag + encode_varint(len(inner) + size + 1 + kind.size) + inner).decode("latin-1")
 
-    def run(entries: dict[Any, Any]) -> Any:
+    def fast_path(entries: dict[Any, Any]) -> Any:
         keys, values = list(entries), list(entries.values())
         try:
             if set(map(type, values)) != {int} or not "".join(keys).isascii():
@@ -42,4 +42,4 @@ def run_for(field: Field) -> Run | None:
         parts[2::3] = looked_up(after, values)
         return "".join(parts).encode("latin-1")
 
-    return run
+    return fast_path

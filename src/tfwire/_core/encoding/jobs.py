@@ -1,28 +1,28 @@
-"""The direct paths for `ClusterDef.job`: a map of tasks, and a whole message that is only text."""
+"""The fast paths for `ClusterDef.job`: a map of tasks, and a whole message that is only text."""
 
 from __future__ import annotations
 
 from operator import add
 
 from ...wire import LEN
-from ..schema.descriptor import describe
-from ..schema.kinds import String
-from ..schema.text_only import ENTRIES, ONE_STRING, STRINGS, ascii_shapes
+from ..descriptors.descriptor import describe
+from ..descriptors.kinds import String
+from ..descriptors.text_only import ENTRIES, ONE_STRING, STRINGS, ascii_shapes
 from .pieces import TEXT_VARINTS, looked_up, text_heads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..schema.descriptor import Descriptor, Field
-    from .writers import Run
+    from ..descriptors.descriptor import Descriptor, Field
+    from .writers import FastPath
 
-_FEW = 16  # Longer lists and maps have direct paths that suit them better.
+_FEW = 16  # Longer lists and maps have fast paths that suit them better.
 _KEYS = {key: f"\x08{chr(key)}" for key in range(128)}
 _VALUE_HEADS = text_heads(2 << 3 | LEN)
 
 
-def run_for(field: Field) -> Run | None:
+def fast_path_for(field: Field) -> FastPath | None:
     """For a map from integers to strings."""
     if (
         not (field.key and field.key.is_plain and isinstance(field.kind, String))
@@ -33,7 +33,7 @@ def run_for(field: Field) -> Run | None:
     # By the lengths of the key and the value together: all that comes before the key.
     before = [heads[size + 3] + "\x08" for size in range(125)]
 
-    def run(entries: Any) -> bytes:
+    def fast_path(entries: Any) -> bytes:
         values = list(entries.values())
         try:
             if set(map(type, entries)) != {int}:
@@ -50,7 +50,7 @@ def run_for(field: Field) -> Run | None:
             pass
         return b""
 
-    return run
+    return fast_path
 
 
 def ascii_rows(descriptor: Descriptor) -> list[tuple[int, str, Any, list[str], Any]]:
@@ -64,18 +64,18 @@ def ascii_rows(descriptor: Descriptor) -> list[tuple[int, str, Any, list[str], A
 
 
 def write_ascii(m: Any, rows: Any) -> str:
-    """A whole small message that holds only text. Raises LookupError or TypeError to give up.
+    """A whole small message that holds only text. Raises LookupError or TypeError to fall back.
 
     It assumes one-byte lengths and keys, and ASCII. An index past a table, or the caller's final
     conversion, fails if that is not so.
     """
     out = ""
-    held = m.__dict__
-    left = len(held)
+    fields = m.__dict__
+    left = len(fields)
     for shape, name, usual, heads, child in rows:
-        if name not in held:
+        if name not in fields:
             continue
-        value = held[name]
+        value = fields[name]
         left -= 1
         if type(value) is not usual:
             raise TypeError

@@ -1,4 +1,4 @@
-"""Output in the making.
+"""An output buffer that defers concatenation.
 
 It is `bytes` or a `bytearray`. Where a payload is large it is `Pieces`, which adds up and measures
 as bytes do but copies nothing until the end.
@@ -9,7 +9,7 @@ from __future__ import annotations
 from functools import lru_cache
 from operator import itemgetter
 
-from ..schema.varints import encode_varint
+from ..descriptors.varints import encode_varint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,11 +47,11 @@ class Pieces:
         return self
 
     def __bytes__(self) -> bytes:
-        buffers, waiting = [], [self]
-        while waiting:
-            part: Any = waiting.pop()
+        buffers, stack = [], [self]
+        while stack:
+            part: Any = stack.pop()
             if type(part) is Pieces:
-                waiting += part.parts[::-1]
+                stack += part.parts[::-1]
             else:
                 buffers.append(part)
         return b"".join(buffers)
@@ -81,7 +81,7 @@ def heads_of(tag: bytes) -> list[bytes]:
 
 @lru_cache(maxsize=16)
 def text_heads(tag: int) -> list[str]:
-    """As `heads_of`, for a one-byte tag and as text, which the direct paths join quickly."""
+    """As `heads_of`, for a one-byte tag and as text, which the fast paths join quickly."""
     return [chr(tag) + chr(n) for n in range(128)]
 
 
@@ -96,8 +96,8 @@ class _TextVarints(dict):  # type: ignore[type-arg]
     def __missing__(self, number: int) -> str:
         if not 0 <= number < 16384:
             raise KeyError(number)
-        spelt = self[number] = encode_varint(number).decode("latin-1")
-        return spelt
+        encoded = self[number] = encode_varint(number).decode("latin-1")
+        return encoded
 
 
 TEXT_VARINTS = _TextVarints()

@@ -1,6 +1,6 @@
 """A writer for each message type and each field, made from the descriptor on first use.
 
-A writer takes `(value, depth)` and returns the output, tags and all. It spells the usual values
+A writer takes `(value, depth)` and returns the output, tags and all. It encodes the usual values
 itself. Any other goes to the field's kind, which converts it or raises EncodeError.
 """
 
@@ -9,16 +9,16 @@ from __future__ import annotations
 from struct import Struct
 from struct import error as StructError
 
-from ...errors import DecodeError, EncodeError, namesake, quote
+from ...errors import DecodeError, EncodeError, quote, same_name_hint
 from ...wire import END_GROUP, LEN, MAX_DEPTH, START_GROUP, VARINT, skip_field
 from ..decoding.checker import is_complete
 from ..decoding.loop import Kept
-from ..decoding.unread import batches, span_of
-from ..schema.descriptor import Descriptor, Field, describe, schema_table
-from ..schema.kinds import BOOL, BYTES, Enum, String
-from ..schema.required import MISSING, has_required
-from ..schema.shapes import Shapes
-from ..schema.varints import encode_varint
+from ..decoding.materializing import batches, span_of
+from ..descriptors.descriptor import Descriptor, Field, describe, schema_table
+from ..descriptors.kinds import BOOL, BYTES, Enum, String
+from ..descriptors.required import MISSING, has_required
+from ..descriptors.shapes import Shapes
+from ..descriptors.varints import encode_varint
 from . import frames, ids, jobs, names
 from .cycle import find_cycle
 from .pieces import LARGE, Pieces, delimited, heads_of, uncopied
@@ -29,14 +29,14 @@ if TYPE_CHECKING:
     from typing import Any, TypeAlias
 
     Writer: TypeAlias = Callable[[Any, int], Any]
-    # A direct path writes a whole list or map. At anything unusual it returns nothing.
-    Run: TypeAlias = Callable[[Any], Any]
+    # A fast path writes a whole list or map. At anything unusual it returns nothing.
+    FastPath: TypeAlias = Callable[[Any], Any]
 
-# The options, as bits: maps by key, waiting fields as if built, and required fields may be missing.
+# The options, as bits: maps by key, lazy fields encoded afresh, and required fields may be missing.
 SORTED, AFRESH, PARTIAL = 1, 2, 4
 
-_FEW = 3  # Up to this many elements, neither a direct path nor a bytearray pays.
-_DIRECT_PATHS = (names.run_for, jobs.run_for, frames.run_for, ids.run_for)
+_FEW = 3  # Up to this many elements, neither a fast path nor a bytearray pays.
+_FAST_PATHS = (names.fast_path_for, jobs.fast_path_for, frames.fast_path_for, ids.fast_path_for)
 
 
 def message_writer(descriptor: Descriptor, options: int, field: Field | None = None) -> Writer:
@@ -50,17 +50,19 @@ def message_writer(descriptor: Descriptor, options: int, field: Field | None = N
         if type(m) is not cls and not isinstance(m, cls):
             if m is None and absent:
                 return absent()
-            raise EncodeError(f"expected a {cls.__qualname__}, got {quote(m)}{namesake(cls, m)}")
+            raise EncodeError(
+                f"expected a {cls.__qualname__}, got {quote(m)}{same_name_hint(cls, m)}"
+            )
         if depth == MAX_DEPTH and find_cycle(m):
             raise RecursionError  # Stop now. The caller reports the cycle.
-        held = m.__dict__
-        if (rows := shapes[tuple(held)]) is None:
-            rows = shapes.sort_out(held)
+        fields = m.__dict__
+        if (rows := shapes[tuple(fields)]) is None:
+            rows = shapes.normalized_rows(fields)
         out = b""
         depth += 1
         try:
             for key, usual, small, write_field in rows:
-                value = held[key]
+                value = fields[key]
                 # A call would double the time of the three commonest values.
                 if type(value) is usual:
                     if usual is str:
@@ -75,9 +77,9 @@ def message_writer(descriptor: Descriptor, options: int, field: Field | None = N
                         continue
                 out += write_field(value, depth)
         except KeyError:
-            if key in held:
+            if key in fields:
                 raise
-            return write(m, depth - 1)  # Another thread has just built a waiting field.
+            return write(m, depth - 1)  # Another thread has just built a lazy field.
         except EncodeError as error:
             error.prepend(descriptor._name_of(key))
             raise
@@ -115,8 +117,12 @@ def field_writer(field: Field, options: int) -> Writer:
         return _value_writer(field, options)
     if field.packed:
         return _packed_writer(field)
-    run = next(filter(None, (run_for(field) for run_for in _DIRECT_PATHS)), None)
-    return _map_writer(field, options, run) if field.key else _list_writer(field, options, run)
+    fast_path = next(filter(None, (fast_path_for(field) for fast_path_for in _FAST_PATHS)), None)
+    return (
+        _map_writer(field, options, fast_path)
+        if field.key
+        else _list_writer(field, options, fast_path)
+    )
 
 
 def _tag(number: int, wire_type: int) -> bytes:
@@ -230,7 +236,7 @@ def _enclosed_writer(field: Field, options: int) -> Writer:
     return write
 
 
-def _list_writer(field: Field, options: int, run: Run | None) -> Writer:
+def _list_writer(field: Field, options: int, fast_path: FastPath | None) -> Writer:
     write_value = _value_writer(field, options)
 
     def write(values: Any, depth: int) -> Any:
@@ -238,7 +244,7 @@ def _list_writer(field: Field, options: int, run: Run | None) -> Writer:
             values = list(field.checked_container(values))
         out: Any = b""
         if len(values) > _FEW:
-            if run and (whole := run(values)):
+            if fast_path and (whole := fast_path(values)):
                 return uncopied(whole)
             out = bytearray()
         try:
@@ -281,7 +287,7 @@ def _packed_writer(field: Field) -> Writer:
     return write
 
 
-def _map_writer(field: Field, options: int, run: Run | None) -> Writer:
+def _map_writer(field: Field, options: int, fast_path: FastPath | None) -> Writer:
     """An entry has both its halves, zero or not, as every standard writer gives it."""
     write_key, write_value = (_value_writer(half, options) for half in field.map_entry.fields)
     tag = _tag(field.number, LEN)
@@ -294,7 +300,7 @@ def _map_writer(field: Field, options: int, run: Run | None) -> Writer:
             entries = by_key(entries, field)
         out: Any = b""
         if len(entries) > _FEW:
-            if run and (whole := run(entries)):
+            if fast_path and (whole := fast_path(entries)):
                 return uncopied(whole)
             out = bytearray()
         for key, value in entries.items():
@@ -326,28 +332,28 @@ def by_key(entries: dict[Any, Any], field: Field) -> dict[Any, Any]:
 
 def _lazy_writer(field: Field, options: int) -> Writer:
     if options & AFRESH:
-        return _respelling(field, options)
+        return _reencoding_writer(field, options)
     if options & PARTIAL or not (field.message and has_required(describe(field.message))):
-        return _write_unread
-    write_built = _respelling(field, options)  # It names any required field that is missing.
-    return lambda unread, depth: (
-        _write_unread if is_complete(field, *span_of(unread)) else write_built
-    )(unread, depth)
+        return _write_lazy
+    write_built = _reencoding_writer(field, options)  # It names any required field that is missing.
+    return lambda lazy, depth: (_write_lazy if is_complete(field, *span_of(lazy)) else write_built)(
+        lazy, depth
+    )
 
 
-def _write_unread(unread: Any, depth: int) -> Any:
-    if type(unread) is bytes:
-        return unread if len(unread) < LARGE else uncopied(unread)
-    b, start, end = unread
+def _write_lazy(lazy: Any, depth: int) -> Any:
+    if type(lazy) is bytes:
+        return lazy if len(lazy) < LARGE else uncopied(lazy)
+    b, start, end = lazy
     return Pieces([memoryview(b)[start:end]], end - start)
 
 
-def _respelling(field: Field, options: int) -> Writer:
-    """Writes a waiting field as it would be written once built."""
+def _reencoding_writer(field: Field, options: int) -> Writer:
+    """Writes a lazy field as it would be written once built."""
     write_built = field_writer(field, options)
 
-    def write(unread: Any, depth: int) -> Any:
-        each = batches(field, unread)
+    def write(lazy: Any, depth: int) -> Any:
+        each = batches(field, lazy)
         return write_built(next(each) if field.key else [v for part in each for v in part], depth)
 
     return write

@@ -113,7 +113,7 @@ class Inflating:
 
 
 def inflate_start(data: bytes) -> bytes:
-    """The first of what `data` holds, or nothing if it is damaged: enough to tell what it is."""
+    """The first of what `data` holds, or nothing if it is damaged: enough to detect what it is."""
     return read_up_to(Inflating(BytesIO(data)).read, HEAD)
 
 

@@ -1,1 +1,1 @@
-"""Telling a message's type from its bytes, and why it does not decode."""
+"""Detecting a message's type from its bytes, and why it does not decode."""

@@ -97,7 +97,7 @@ def damage_without_type(data: bytes, judge: Judge) -> DecodeError | None:
         for _ in scan(data):
             pass
     except DecodeError as error:
-        error.context = "this is not a whole protobuf message, and its type cannot be told"
+        error.context = "this is not a whole protobuf message, and its type cannot be detected"
         add_likely_cause(error, data, judge)
         if not error.hint and error.code == "cut":
             error.hint = "it may be cut off"

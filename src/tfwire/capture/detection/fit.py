@@ -91,7 +91,7 @@ class Fit:
     def _message(
         self, of: Descriptor, sense: dict[str, Sense], p: int, end: int, depth: int, cut: bool
     ) -> bool:
-        """Weigh the fields of one message, which may be `cut`. Returns whether it is sound."""
+        """Weigh the fields of one message, which may be `cut`. Returns whether it is intact."""
         data = self._data
         times: dict[int, int] = {}
         oneofs = set()
@@ -220,7 +220,7 @@ class Fit:
 
 
 def _is_long_group(data: bytes, p: int, end: int) -> bool:
-    """Whether the field at `p` is a group that is sound as far as is looked, and goes on."""
+    """Whether the field at `p` is a group that is intact as far as is looked, and goes on."""
     if data[p] & 7 != START_GROUP or end - p <= _BYTES_LOOKED_AT:
         return False
     try:

@@ -25,7 +25,7 @@ MARKER_WITHIN = 1024
 
 
 class UnknownTypeError(DecodeError):
-    """The type cannot be told. `candidates` are the full names of those that fit, best first."""
+    """The type cannot be detected. `candidates` names those that fit, best first."""
 
     def __init__(self, reason: str, candidates: Sequence[str] = ()) -> None:
         super().__init__(reason, code="type")

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ...errors import DecodeError
 from ...wire import check_size
-from .table import Spelling
+from .table import Decoded
 
 _LONGEST_LINE = 2048
 _OFFSET = re.compile(r"[ \t]*(?:0x)?([0-9a-f]{4,16})(:|(?=\s)|$)", re.I).match
@@ -48,7 +48,7 @@ class Layout(NamedTuple):
         return bytes.fromhex(cells)
 
 
-def read_dump(text: str, max_size: int) -> Iterator[Spelling]:
+def read_dump(text: str, max_size: int) -> Iterator[Decoded]:
     """The bytes of each dump in `text`; a new one starts where the offset returns to zero."""
     first = _FIRST(text, 0, 1024)
     if not first:
@@ -62,7 +62,7 @@ def read_dump(text: str, max_size: int) -> Iterator[Spelling]:
             continue
         if chunks not in found:
             found.append(chunks)
-            yield Spelling(chunks)
+            yield Decoded(chunks)
     if errors and not found:
         raise max(errors, key=lambda error: error.line or len(text))
 

@@ -6,21 +6,21 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from ...errors import DecodeError
-from .table import Spelling
+from .table import Decoded
 
 _WRAP_WIDTHS = (32, 60, 64, 72, 76, 80, 100, 120, 128)  # xxd, OpenSSL, MIME and terminals.
 
 
 def by_lines(
     lines: list[str], convert: Callable[[str], bytes], *, gap: str = "", apart: bool = False
-) -> Iterator[Spelling]:
+) -> Iterator[Decoded]:
     """Each way to take `lines`. `apart` says that something other than their widths parts them.
 
     Wrapping makes every line but the last equally wide, so any other shape speaks for splitting.
     With a `gap` between bytes, lines are often broken by hand, and widths say nothing.
     """
     if len(lines) < 2:
-        yield from (Spelling([convert(line)]) for line in lines)
+        yield from (Decoded([convert(line)]) for line in lines)
         return
     width = len(lines[0])
     is_wrapped = all(len(line) == width for line in lines[:-1]) and len(lines[-1]) <= width
@@ -39,7 +39,7 @@ def by_lines(
         else:
             # Fields that were put on lines by hand rise in number, so their first bytes rise.
             by_hand = bool(gap) and all(a[:2] < b[:2] for a, b in pairwise(lines))
-            yield Spelling(chunks, way, apart if way == "split" else by_hand and not apart)
+            yield Decoded(chunks, way, apart if way == "split" else by_hand and not apart)
     if len(errors) == len(ways):
         raise errors[0]
 

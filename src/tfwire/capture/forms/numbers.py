@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ...errors import DecodeError, count
 from .lines import by_lines
-from .table import Spelling
+from .table import Decoded
 
 _LONGEST_LABEL = 300
 _BLOCK = 1 << 16
@@ -45,7 +45,7 @@ def _labelled(pattern: re.Pattern[str], text: str) -> tuple[str, DecodeError | N
     return found["list"], DecodeError(reason, code="cut")
 
 
-def read_decimal(text: str, max_size: int) -> Iterator[Spelling]:
+def read_decimal(text: str, max_size: int) -> Iterator[Decoded]:
     """A list of bytes in decimal. Java's are signed."""
     text, damage = text.strip(), None
     if _INDEXED(text):  # A Uint8Array in JSON.
@@ -64,7 +64,7 @@ def read_decimal(text: str, max_size: int) -> Iterator[Spelling]:
             return
         start = end
     if data:
-        yield Spelling([bytes(data)], damage=damage)
+        yield Decoded([bytes(data)], damage=damage)
 
 
 def is_postgres(text: str) -> bool:
@@ -72,14 +72,14 @@ def is_postgres(text: str) -> bool:
     return bool(re.fullmatch(r"""(?:\s*["']?\\\\?x[\da-f]{4,}["']?(?:::bytea)?)+\s*""", text, re.I))
 
 
-def read_hex(text: str, max_size: int) -> Iterator[Spelling]:
+def read_hex(text: str, max_size: int) -> Iterator[Decoded]:
     """Hex with any punctuation. Bytes that are set apart need no leading zero."""
     if is_postgres(text):
         text = re.sub(r"\\+[xX]|::bytea", "", text)
     if _NOT_HEX(text):
         if not (found := _labelled(_HEX_LIST, text.strip())):
             return
-        yield Spelling(
+        yield Decoded(
             [_unhex(found[0].lower().replace("0x", "").replace(",", " "))], damage=found[1]
         )
         return
@@ -92,7 +92,7 @@ def read_hex(text: str, max_size: int) -> Iterator[Spelling]:
     is_list = "," in text and not re.search(r"[\da-f]{3}|:", text[:_BLOCK])
     text = text.replace("0x", "").replace(":\n", "\n")
     if is_list:
-        yield Spelling([_unhex(text.replace(",", " "))])
+        yield Decoded([_unhex(text.replace(",", " "))])
         return
     lines = [
         line

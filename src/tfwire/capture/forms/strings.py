@@ -12,7 +12,7 @@ from ...text.literals import hide_escaped_quotes, unescape
 from ..schemaless.guess import is_message
 from .lines import by_lines
 from .numbers import is_postgres
-from .table import Spelling
+from .table import Decoded
 
 _NOT_BASE64 = re.compile(r"""[^A-Za-z0-9+/_=\s,"'-]""").search
 _QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
@@ -20,7 +20,7 @@ _LONGEST_LABEL = 300
 _BLOCK = 1 << 20
 
 
-def read_base64(text: str, max_size: int) -> Iterator[Spelling]:
+def read_base64(text: str, max_size: int) -> Iterator[Decoded]:
     """Either alphabet, with or without padding."""
     if "%" in text:  # As in a URL or a form.
         text = re.sub(r"(?i)%(2b|2f|3d|0a|0d)", lambda found: chr(int(found[1], 16)), text)
@@ -33,7 +33,7 @@ def read_base64(text: str, max_size: int) -> Iterator[Spelling]:
     if step := _wrapped_at(text):
         # Whole lines at a time: a list of all the lines would take three times the text.
         starts = range(0, len(text), block := step * 4096)
-        yield Spelling(
+        yield Decoded(
             [b"".join(_unbase64(text[at : at + block].replace("\n", "")) for at in starts)]
         )
         return
@@ -68,7 +68,7 @@ def _unbase64(text: str) -> bytes:
     return b"".join(a2b_base64(chunk + "==") for chunk in chunks if chunk)
 
 
-def read_escaped(text: str, max_size: int) -> Iterator[Spelling]:
+def read_escaped(text: str, max_size: int) -> Iterator[Decoded]:
     """Quoted strings with any short words around them, such as `tf.Tensor(b'...', shape=())`."""
     has_prefix = re.match(r"""[^"']*\b[bB]["']""", text)
     if ("\\" not in text and not has_prefix) or is_postgres(text):
@@ -89,7 +89,7 @@ def read_escaped(text: str, max_size: int) -> Iterator[Spelling]:
 
     if is_bare or not ('"' in text or "'" in text):
         bare = "".join(line.strip() for line in text.split("\n"))
-        yield Spelling([convert(bare, 0, len(bare))])
+        yield Decoded([convert(bare, 0, len(bare))])
         return
     # A label may have an apostrophe of its own, as in "can't parse b'...'".
     label = re.match(r"""[^"'\n]*\w'\w[^"'\n]* (?=b["'])""", text[:_LONGEST_LABEL])
@@ -118,7 +118,7 @@ def read_escaped(text: str, max_size: int) -> Iterator[Spelling]:
         groups[-1].append(convert(text, string.start() + 1, string.end() - 1))
     if len(groups) < len(strings) and has_prefix and not (any(gaps) or before[:-1]):
         # With no brackets around them, they may as well be what a loop printed.
-        yield Spelling(groups[0], "split", is_favoured=True)
-        yield Spelling([b"".join(groups[0])], "join")
+        yield Decoded(groups[0], "split", is_favoured=True)
+        yield Decoded([b"".join(groups[0])], "join")
     else:
-        yield Spelling([b"".join(parts) for parts in groups])
+        yield Decoded([b"".join(parts) for parts in groups])

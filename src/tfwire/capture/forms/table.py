@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...errors import DecodeError
 
 
-class Spelling(NamedTuple):
+class Decoded(NamedTuple):
     """What some text may stand for. Each chunk is a message, or a stream of them."""
 
     chunks: list[bytes]
@@ -25,9 +25,9 @@ class Form(NamedTuple):
     reader: str
     telling: bool = True
 
-    def read(self, text: str, max_size: int) -> Iterator[Spelling]:
+    def read(self, text: str, max_size: int) -> Iterator[Decoded]:
         module, function = self.reader.split(".")
-        found: Iterator[Spelling] = getattr(import_module(f".{module}", __package__), function)(
+        found: Iterator[Decoded] = getattr(import_module(f".{module}", __package__), function)(
             text, max_size
         )
         return found

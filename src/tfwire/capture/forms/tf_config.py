@@ -1,4 +1,4 @@
-"""Telling a TF_CONFIG from the JSON of a message, by its structure."""
+"""Distinguishing a TF_CONFIG from the JSON of a message, by its structure."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ..source import HEAD, Source
 
 CLUSTER_KEYS = ("cluster", "sparseCluster")  # The second is Kubeflow's.
 
-_LARGEST = 8 << 20  # No more is parsed only to tell what the input is.
+_LARGEST = 8 << 20  # No more is parsed only to detect what the input is.
 _LARGEST_LITERAL = 1 << 20
 # A shell's assignment, a line of a log, or only a quote.
 _OPENING = re.compile(

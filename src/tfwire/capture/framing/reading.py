@@ -34,7 +34,7 @@ def salvage_frames(
 ) -> Iterator[Frame]:
     """As `read_frames`, but a damaged frame is yielded, with what there is of it.
 
-    It is the last, unless it is a TFRecord that fails a checksum. Then the next sound one follows.
+    It is the last, unless it is a TFRecord that fails a checksum. Then the next intact one follows.
     """
     if isinstance(source, (str, PathLike)):
         raise TypeError('expected bytes or a binary stream, such as open(path, "rb") gives')

@@ -9,11 +9,11 @@ from io import BytesIO
 from ...errors import DecodeError
 from ..containers import snappy
 from ..detection.fit import has_control, is_well_formed
-from ..forms.table import Spelling
+from ..forms.table import Decoded
 from ..framing import tfrecord
 from ..framing.table import TABLE
 from ..source import HEAD, Source
-from .candidates import FIT, WELL_FORMED, Reading, best_of, readings
+from .candidates import FIT, WELL_FORMED, Candidate, best_of, readings
 from .outcome import Layer, Recognition, Wanted
 from .settling import settled
 
@@ -50,7 +50,7 @@ def binary(source: Source, wanted: Wanted) -> Recognition | Layer | None:
     return settled(best, wanted)
 
 
-def _unsnapped(data: bytes, best: Reading, wanted: Wanted) -> bytes | None:
+def _unsnapped(data: bytes, best: Candidate, wanted: Wanted) -> bytes | None:
     """What `data` holds, if it is no message itself and is bare Snappy of a well-formed one."""
     if best.quality not in (WELL_FORMED, FIT) and len(data) <= _LARGEST_SNAPPY:
         inside = snappy.if_bare(data, wanted.max_size)
@@ -66,16 +66,16 @@ def looks_like_text(head: bytes) -> bool:
     return not has_control(head, 0, 4096)
 
 
-def as_binary(data: bytes, wanted: Wanted) -> Iterator[Reading]:
+def as_binary(data: bytes, wanted: Wanted) -> Iterator[Candidate]:
     return readings(
         "binary",
-        Spelling([data[wanted.skip :] if wanted.skip else data]),
+        Decoded([data[wanted.skip :] if wanted.skip else data]),
         wanted.judge,
         wanted.framing,
     )
 
 
-def as_stream(head: bytes, wanted: Wanted) -> Reading | None:
+def as_stream(head: bytes, wanted: Wanted) -> Candidate | None:
     """The framed reading of an input that goes on past `head`, if the head is enough to show it."""
     if len(head) < HEAD or wanted.skip or wanted.framing == "none" or looks_like_text(head):
         return None
@@ -86,7 +86,7 @@ def as_stream(head: bytes, wanted: Wanted) -> Reading | None:
     return best if is_sure else None
 
 
-def printable_binary(data: bytes, wanted: Wanted) -> Reading | None:
+def printable_binary(data: bytes, wanted: Wanted) -> Candidate | None:
     """The reading of what looks like text as binary, if all of it is well-formed that way."""
     is_bare = is_well_formed(data, sampled=False)
     if not (is_bare or data[0] < len(data) < HEAD):

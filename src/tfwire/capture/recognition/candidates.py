@@ -13,23 +13,23 @@ from ..containers.compression import GZIP_MAGIC, inflate_start
 from ..detection.causes import behind_header
 from ..detection.fit import Fit, is_well_formed
 from ..detection.judge import Judge, Verdict
-from ..forms.table import Spelling
+from ..forms.table import Decoded
 from ..framing import table as framings
 from ..framing.frame import each_frame
 from ..source import HEAD, Source
 
-# How good a reading is. TILED: its frames add up, but what they hold is not well-formed.
+# How good a candidate is. TILED: its frames add up, but what they hold is not well-formed.
 NONSENSE, BEHIND_HEADER, TILED, WELL_FORMED, DAMAGED_FIT, FIT = range(6)
 
 _SAMPLED = 64  # Messages checked for their form.
 _WEIGHED = 4
 
 
-class Reading(NamedTuple):
-    """A form, a spelling in it and a framing, with how well they do. A `fault` rules it out."""
+class Candidate(NamedTuple):
+    """A form, what it decodes to, and a framing, with how well they do. A `fault` rules it out."""
 
     form: str
-    spelling: Spelling
+    decoded: Decoded
     framing: str = "none"
     quality: int = NONSENSE
     is_telling: bool = False  # Whether the input's looks alone make this form likely.
@@ -40,7 +40,7 @@ class Reading(NamedTuple):
     def rank(self) -> tuple[object, ...]:
         """The sort key: fitting a type ranks first, then a distinctive form, then valid fields."""
         fits = self.quality >= DAMAGED_FIT
-        return fits, fits or self.is_telling, self.quality, self.spelling.is_favoured, self.score
+        return fits, fits or self.is_telling, self.quality, self.decoded.is_favoured, self.score
 
     @property
     def is_decisive(self) -> bool:
@@ -49,28 +49,28 @@ class Reading(NamedTuple):
         return bool(fit and self.verdict.is_settled and not fit.against)
 
 
-def best_of(candidates: Iterable[Reading]) -> Reading:
-    return max(candidates, key=Reading.rank)
+def best_of(candidates: Iterable[Candidate]) -> Candidate:
+    return max(candidates, key=Candidate.rank)
 
 
 def readings(
-    form: str, spelling: Spelling, judge: Judge, framing: str | None, is_telling: bool = False
-) -> Iterator[Reading]:
-    """`spelling` under `framing`, or else under each that it could have, likeliest first."""
-    start = next((chunk[:16] for chunk in spelling.chunks if chunk), b"")
-    reading = Reading(form, spelling, is_telling=is_telling)
+    form: str, decoded: Decoded, judge: Judge, framing: str | None, is_telling: bool = False
+) -> Iterator[Candidate]:
+    """`decoded` under `framing`, or else under each that it could have, likeliest first."""
+    start = next((chunk[:16] for chunk in decoded.chunks if chunk), b"")
+    candidate = Candidate(form, decoded, is_telling=is_telling)
     rows = [(name, row.opens) for name, row in framings.TABLE.items() if row.is_recognised]
     names = [name for name, opens in rows if opens and opens(start)]
     if names and framings.TABLE[names[0]].is_file:
         del names[1:]
-    elif start[:2] == GZIP_MAGIC and len(spelling.chunks) == 1:
-        yield reading._replace(quality=FIT)
+    elif start[:2] == GZIP_MAGIC and len(decoded.chunks) == 1:
+        yield candidate._replace(quality=FIT)
         return
     else:
         names += ["none", *(name for name, row in framings.TABLE.items() if row.may_open(start))]
     is_bare_sound = False
     for name in [framing] if framing else names:
-        rated = _rated(reading._replace(framing=name), judge)
+        rated = _rated(candidate._replace(framing=name), judge)
         # Almost any bytes read as a length that overruns, so these framings need more evidence.
         is_idle = (
             name.startswith("length")
@@ -88,14 +88,16 @@ def readings(
             return
 
 
-def _rated(reading: Reading, judge: Judge) -> Reading:
-    messages, is_tiled = _sample(reading)
+def _rated(candidate: Candidate, judge: Judge) -> Candidate:
+    messages, is_tiled = _sample(candidate)
     filled = [data for data in messages if len(data)]
     is_sound = is_tiled and all(map(is_well_formed, filled))
-    verdict = judge.weigh(filled[:_WEIGHED], reading.framing == "tfrecord") if filled else Verdict()
-    is_bare = reading.framing == "none"
+    verdict = (
+        judge.weigh(filled[:_WEIGHED], candidate.framing == "tfrecord") if filled else Verdict()
+    )
+    is_bare = candidate.framing == "none"
     # Almost any bytes start with a plausible length, so such a framing has more to prove.
-    is_marked = is_bare or framings.TABLE[reading.framing].opens is not None
+    is_marked = is_bare or framings.TABLE[candidate.framing].opens is not None
     if verdict.fit and (is_sound or verdict.fit.evidence >= (0 if is_marked else 2)):
         quality = FIT if is_sound else DAMAGED_FIT
     elif is_sound and (filled or is_marked):
@@ -107,17 +109,17 @@ def _rated(reading: Reading, judge: Judge) -> Reading:
     if is_bare and quality in (NONSENSE, DAMAGED_FIT) and not verdict.is_settled:
         quality = max(quality, BEHIND_HEADER * bool(filled and behind_header(filled[0], judge)))
     score = verdict.fit.evidence - verdict.fit.against if verdict.fit else 0
-    return reading._replace(quality=quality, score=score, verdict=verdict)
+    return candidate._replace(quality=quality, score=score, verdict=verdict)
 
 
-def _sample(reading: Reading) -> tuple[list[bytes], bool]:
+def _sample(candidate: Candidate) -> tuple[list[bytes], bool]:
     """The first messages, and whether their frames are whole."""
-    if reading.framing == "none":
-        return reading.spelling.chunks[:_SAMPLED], True
+    if candidate.framing == "none":
+        return candidate.decoded.chunks[:_SAMPLED], True
     messages: list[bytes] = []
-    for chunk in reading.spelling.chunks[:16]:
+    for chunk in candidate.decoded.chunks[:16]:
         source = Source(BytesIO(chunk[:HEAD]), reads_ahead=False)
-        frames = framings.TABLE[reading.framing].frames(source, MAX_SIZE)
+        frames = framings.TABLE[candidate.framing].frames(source, MAX_SIZE)
         for frame in islice(each_frame(frames), _SAMPLED):
             if frame.damage and frame.damage.code == "checksum":
                 continue
@@ -130,24 +132,24 @@ def _sample(reading: Reading) -> tuple[list[bytes], bool]:
     return messages, True
 
 
-def settle_lines(best: Reading, others: list[Reading]) -> Reading:
+def settle_lines(best: Candidate, others: list[Candidate]) -> Candidate:
     """Choose between joining pasted lines and splitting them, where both give whole messages.
 
     Raises DecodeError if neither has: joined messages merge without a trace.
     """
     standing = {
-        each.spelling.lines: each
+        each.decoded.lines: each
         for each in [*reversed(others), best]
         if (each.form, each.framing) == (best.form, "none") and each.quality in (WELL_FORMED, FIT)
     }
-    if standing.get(best.spelling.lines) is not best or len(standing.keys() - {""}) < 2:
+    if standing.get(best.decoded.lines) is not best or len(standing.keys() - {""}) < 2:
         return best
     join, split = standing["join"], standing["split"]
-    lines = split.spelling.chunks[:_SAMPLED]
+    lines = split.decoded.chunks[:_SAMPLED]
     # Between them the lines may show a type that no single one does.
     split = split if split.verdict.fit else split._replace(verdict=join.verdict)
-    if join.spelling.is_favoured or split.spelling.is_favoured:
-        return join if join.spelling.is_favoured else split
+    if join.decoded.is_favoured or split.decoded.is_favoured:
+        return join if join.decoded.is_favoured else split
     if fit := split.verdict.fit:
         few = lines[:_WEIGHED]
         if Fit(fit.cls, [b"".join(few)]).against > Fit(fit.cls, few).against + 1:
@@ -156,7 +158,7 @@ def settle_lines(best: Reading, others: list[Reading]) -> Reading:
     if any(before[-1] > after[0] for before, after in pairwise(numbers)):
         return split  # A writer's field numbers only rise.
     raise DecodeError(
-        f"this reads well as one message wrapped over lines, and as {len(split.spelling.chunks)} "
+        f"this reads well as one message wrapped over lines, and as {len(split.decoded.chunks)} "
         "messages, one to a line",
         code="lines",
     )

@@ -11,12 +11,12 @@ from ..containers import snappy
 from ..containers.compression import Inflating, compression_of, inflate, inflate_start, is_zlib
 from ..containers.foreign import opens_packets
 from ..detection.judge import Judge
-from ..forms.table import Spelling
+from ..forms.table import Decoded
 from ..framing import tfrecord
 from ..framing.table import TABLE
 from ..source import HEAD, Source
 from .binary import as_stream, binary, blank
-from .candidates import Reading
+from .candidates import Candidate
 from .outcome import Layer, Recognition, Wanted
 from .settling import settled
 
@@ -26,14 +26,14 @@ _HAR = rb'(?:\xef\xbb\xbf)?\s*\{\s*"log"\s*:\s*\{'
 
 
 def recognize(source: Source, wanted: Wanted) -> Recognition:
-    """Raises DecodeError if the input is no message, or if it has two good readings."""
+    """Raises DecodeError if the input is no message, or if it has two good candidates."""
     layers: list[Layer] = []
     wanted = wanted._replace(
         damage=lambda: next(filter(None, (each.damage() for each in layers)), None)
     )
     while isinstance(found := _peel(source, wanted), Layer):
         if len(layers) == _MOST_LAYERS:
-            raise DecodeError("the input is compressed or spelt too many times over")
+            raise DecodeError("the input is compressed or encoded too many times over")
         layers.append(found)
         source, framing = Source(found.inside), found.inner_framing or wanted.framing
         wanted = wanted._replace(form=found.inner_form, framing=framing)
@@ -64,7 +64,7 @@ def _live(source: Source, wanted: Wanted) -> Recognition | None:
     row = TABLE[framing]
     if wanted.form or (row.opens and row.opens(source.peek(tfrecord.HEADER if row.is_file else 1))):
         source.expect_live()
-        return settled(Reading("binary", Spelling([]), framing), wanted, source)
+        return settled(Candidate("binary", Decoded([]), framing), wanted, source)
     return None
 
 

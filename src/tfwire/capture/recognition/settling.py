@@ -1,4 +1,4 @@
-"""From the best reading of an input to its messages and their type."""
+"""From the best candidate of an input to its messages and their type."""
 
 from __future__ import annotations
 
@@ -15,33 +15,33 @@ from ..framing.reading import batched_frames
 from ..framing.table import TABLE
 from ..payload import Batch, Part, Payload, each_payload
 from ..source import Source
-from .candidates import FIT, WELL_FORMED, Reading
+from .candidates import FIT, WELL_FORMED, Candidate
 from .outcome import Recognition, Wanted
 
 _LOOKED_AHEAD = 256  # Empty messages, in search of one that shows the type.
 
 
-def settled(reading: Reading, wanted: Wanted, stream: Source | None = None) -> Recognition:
+def settled(candidate: Candidate, wanted: Wanted, stream: Source | None = None) -> Recognition:
     """The winning reading, with its type. Its bytes are those of `stream`, or else its own."""
-    chunks = reading.spelling.chunks
+    chunks = candidate.decoded.chunks
     if wanted.skip and not all(chunks):
         raise DecodeError(f"nothing is left after skipping {wanted.skip} bytes")
-    is_bare = reading.framing == "none"
-    if reading.quality != FIT and chunks and (is_bare or not TABLE[reading.framing].is_file):
+    is_bare = candidate.framing == "none"
+    if candidate.quality != FIT and chunks and (is_bare or not TABLE[candidate.framing].is_file):
         # Zeros and packet headers are well-formed gRPC, so that proves less than it does bare.
-        is_well_formed = reading.quality == WELL_FORMED and (bool(wanted.framing) or is_bare)
+        is_well_formed = candidate.quality == WELL_FORMED and (bool(wanted.framing) or is_bare)
         refuse_foreign(chunks[0], wanted.file_name, is_well_formed=is_well_formed)
     parts: Iterator[Part]
     if is_bare:
         parts = (Payload(data, n, wanted.damage()) for n, data in enumerate(chunks, 1))
     else:
         sources = [stream] if stream else (Source(BytesIO(each)) for each in chunks)
-        parts = _unframed(sources, reading.framing, wanted)
-    found = Recognition(reading.form, reading.framing, parts, wanted.judge.given)
+        parts = _unframed(sources, candidate.framing, wanted)
+    found = Recognition(candidate.form, candidate.framing, parts, wanted.judge.given)
     if len(found.types) == 1:
         return found
     found = _with_first(found)
-    return found if found.types else _with_type(found, reading, wanted)
+    return found if found.types else _with_type(found, candidate, wanted)
 
 
 def _with_first(found: Recognition) -> Recognition:
@@ -58,10 +58,10 @@ def _with_first(found: Recognition) -> Recognition:
     return found._replace(parts=chain(ahead, found.parts), first=first)
 
 
-def _with_type(found: Recognition, reading: Reading, wanted: Wanted) -> Recognition:
-    first, verdict, judge = found.first, reading.verdict, wanted.judge
-    if not verdict.fit and reading.framing != "none":  # The head may have ended before it.
-        verdict = judge.weigh([first.data], reading.framing == "tfrecord")
+def _with_type(found: Recognition, candidate: Candidate, wanted: Wanted) -> Recognition:
+    first, verdict, judge = found.first, candidate.verdict, wanted.judge
+    if not verdict.fit and candidate.framing != "none":  # The head may have ended before it.
+        verdict = judge.weigh([first.data], candidate.framing == "tfrecord")
     try:
         return found._replace(types=[judge.conclude(verdict, first.data)])
     except UnknownTypeError as unknown:

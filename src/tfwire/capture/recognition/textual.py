@@ -13,12 +13,12 @@ from ..containers.foreign import refuse_foreign
 from ..detection.fit import is_well_formed
 from ..detection.judge import name_of
 from ..forms import table as forms
-from ..forms.table import Spelling
+from ..forms.table import Decoded
 from ..forms.tf_config import holds_tf_config
 from ..source import HEAD, Source
 from ..transcripts.opening import Structured, read_structured
 from .binary import BLANK, as_binary, looks_like_text, printable_binary
-from .candidates import FIT, NONSENSE, WELL_FORMED, Reading, best_of, readings, settle_lines
+from .candidates import FIT, NONSENSE, WELL_FORMED, Candidate, best_of, readings, settle_lines
 from .outcome import Layer, Recognition, Wanted
 from .settling import settled
 
@@ -35,11 +35,11 @@ def textual(source: Source, wanted: Wanted) -> Recognition | Layer:
     if found and found.parts and not wanted.damage():
         return _structured(found, head, wanted)
     if found and (found.parts or wanted.form):
-        raise wanted.damage() or found.reading.fault or AssertionError
+        raise wanted.damage() or found.candidate.fault or AssertionError
     data = source.whole(wanted.max_size) or head  # Comments alone have been read to their end.
     if re.fullmatch(BLANK, data):
         raise wanted.damage() or DecodeError("the input is empty")
-    return _pasted(data, wanted, [found.reading] if found else [])
+    return _pasted(data, wanted, [found.candidate] if found else [])
 
 
 def _structured(found: Structured, head: bytes, wanted: Wanted) -> Recognition:
@@ -53,14 +53,14 @@ def _structured(found: Structured, head: bytes, wanted: Wanted) -> Recognition:
     return Recognition(found.form, "none", found.parts, found.types, found.first)
 
 
-def _pasted(data: bytes, wanted: Wanted, rivals: list[Reading]) -> Recognition | Layer:
-    best = _best_spelling(data, wanted, rivals)
-    inner = best.spelling.chunks[0] if len(best.spelling.chunks) == 1 else b""
+def _pasted(data: bytes, wanted: Wanted, rivals: list[Candidate]) -> Recognition | Layer:
+    best = _best_decoding(data, wanted, rivals)
+    inner = best.decoded.chunks[0] if len(best.decoded.chunks) == 1 else b""
     # Such as base64 printed as Python's bytes, or a .pbtxt in base64.
     is_text = best.form != "binary" and best.quality < FIT and inner[8:] and _is_ascii_text(inner)
     if is_text or inner[:2] == GZIP_MAGIC:
-        return Layer(best.form, BytesIO(inner), lambda: best.spelling.damage)
-    found = settled(best, wanted._replace(damage=lambda: wanted.damage() or best.spelling.damage))
+        return Layer(best.form, BytesIO(inner), lambda: best.decoded.damage)
+    found = settled(best, wanted._replace(damage=lambda: wanted.damage() or best.decoded.damage))
     is_doubtful = best.quality < WELL_FORMED and best.form != "binary" and len(data) < HEAD
     return found._replace(is_also_binary=is_doubtful and is_well_formed(data, sampled=False))
 
@@ -69,13 +69,13 @@ def _is_ascii_text(data: bytes) -> bool:
     return looks_like_text(data) and data[:64].removeprefix(b"\xef\xbb\xbf").isascii()
 
 
-def _refuse_if_also_binary(form: str, binary: Reading | None) -> None:
+def _refuse_if_also_binary(form: str, binary: Candidate | None) -> None:
     if binary and binary.quality == FIT:
         raise DecodeError(f"this reads well as binary and as {form}", code="form")
 
 
-def _best_spelling(data: bytes, wanted: Wanted, found: list[Reading]) -> Reading:
-    """The best of `found` and of the readings of `data` as a paste."""
+def _best_decoding(data: bytes, wanted: Wanted, found: list[Candidate]) -> Candidate:
+    """The best of `found` and of the candidates for `data` as a paste."""
     text = as_text(data, wanted.max_size)
     for form in forms.TABLE:
         if wanted.form in (None, form.name) and not any(each.is_decisive for each in found):
@@ -101,19 +101,19 @@ def _best_spelling(data: bytes, wanted: Wanted, found: list[Reading]) -> Reading
     return next(as_binary(data, wanted))
 
 
-def _in_form(form: forms.Form, text: str, wanted: Wanted) -> Iterator[Reading]:
+def _in_form(form: forms.Form, text: str, wanted: Wanted) -> Iterator[Candidate]:
     if form.name != "escaped":  # Web pages paste their spaces as non-breaking ones.
         text = text.replace("\xa0", " ")
     try:
-        for spelling in form.read(text, wanted.max_size):
+        for decoded in form.read(text, wanted.max_size):
             if wanted.skip:
-                spelling = spelling._replace(chunks=[c[wanted.skip :] for c in spelling.chunks])
-            if not (spelling.lines and wanted.lines) or spelling.lines == wanted.lines:
-                for reading in readings(
-                    form.name, spelling, wanted.judge, wanted.framing, form.telling
+                decoded = decoded._replace(chunks=[c[wanted.skip :] for c in decoded.chunks])
+            if not (decoded.lines and wanted.lines) or decoded.lines == wanted.lines:
+                for candidate in readings(
+                    form.name, decoded, wanted.judge, wanted.framing, form.telling
                 ):
-                    yield reading
-                    if reading.is_decisive and not spelling.lines:
+                    yield candidate
+                    if candidate.is_decisive and not decoded.lines:
                         return
     except DecodeError as error:
-        yield Reading(form.name, Spelling([]), is_telling=form.telling, fault=error)
+        yield Candidate(form.name, Decoded([]), is_telling=form.telling, fault=error)

@@ -1,4 +1,4 @@
-"""Raw text back to bytes. A number's spelling says how it is written, and lengths follow."""
+"""Raw text back to bytes. A number's notation says how it is written, and lengths follow."""
 
 from __future__ import annotations
 

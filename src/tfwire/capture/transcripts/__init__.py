@@ -1,1 +1,1 @@
-"""Streams of messages as text format or JSON: telling, parsing and printing them."""
+"""Streams of messages as text format or JSON: detecting, parsing and printing them."""

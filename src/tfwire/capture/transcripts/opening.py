@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...errors import DecodeError
 from ..detection.judge import Judge, Types, UnknownTypeError, name_of
-from ..forms.table import Spelling
+from ..forms.table import Decoded
 from ..payload import Batch, Part, Payload
-from ..recognition.candidates import FIT, NONSENSE, WELL_FORMED, Reading
+from ..recognition.candidates import FIT, NONSENSE, WELL_FORMED, Candidate
 from ..source import HEAD, Source
 
 if TYPE_CHECKING:
@@ -38,14 +38,14 @@ _NAMES = 8  # The evidence in a first name that is a field's: a paste inside it 
 class Structured(NamedTuple):
     """The `parts` of text or JSON. If it has a fault there are none, and `reading` has that."""
 
-    reading: Reading
+    candidate: Candidate
     parts: Iterator[Part] | None = None
     types: Types = ()
     first: Payload = Payload(b"", 1)
 
     @property
     def form(self) -> str:
-        return self.reading.form
+        return self.candidate.form
 
 
 def _opens_as(head: bytes) -> str | None:
@@ -84,7 +84,7 @@ def read_structured(
         entries = transcript.json_entries(pieces, max_size, judge, fast)
     else:
         entries = transcript.text_entries(pieces, max_size, fast)
-    reading = Reading(form, Spelling([]), is_telling=True)
+    candidate = Candidate(form, Decoded([]), is_telling=True)
     types, ahead, first = judge.given, [], None
     try:
         for entry in islice(entries, _LOOKED_AHEAD):
@@ -95,7 +95,7 @@ def read_structured(
         first = next((entry for entry in reversed(ahead) if entry.parse), None)
         if not first:
             return (
-                Structured(reading, _parts(iter(ahead), None, types, judge), types)
+                Structured(candidate, _parts(iter(ahead), None, types, judge), types)
                 if ahead
                 else None
             )
@@ -121,13 +121,13 @@ def read_structured(
         if is_doubtful and not (first and is_known):
             return None
         quality = FIT if first and is_known else WELL_FORMED if types or not first else NONSENSE
-        return Structured(reading._replace(quality=quality, score=_NAMES, fault=error))
+        return Structured(candidate._replace(quality=quality, score=_NAMES, fault=error))
     if not types and parsed.parsed_as:
         method = judge.method_of(parsed.parsed_as)
         types = [parsed.parsed_as, *(method[1:] if method else ())]
     fast.cls = types[0] if len(types) == 1 else None
     parts = _parts(chain(ahead, entries), (first, parsed), types, judge)
-    return Structured(reading, parts, types, parsed)
+    return Structured(candidate, parts, types, parsed)
 
 
 def _parts(

@@ -194,7 +194,7 @@ class Transcriber:
         self._held = data
         self._trailers += 1
         # `write_frames` ends with success anyway. A program that reads JSON expects messages
-        # alone, so there success is left out however it is spelt.
+        # alone, so there success is left out however it is written.
         is_success = _SUCCESS(data) if self._as_json else data in (SUCCESS, b"{}")
         if not (is_success and self._messages and self._trailers == 1):
             self._release()

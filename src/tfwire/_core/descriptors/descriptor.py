@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     FieldType: TypeAlias = Kind | type[IntEnum] | type[Message] | Callable[[], type[Message]]
 
 
-UNREAD = " (unread)"  # After a field's attribute, it is the key of that field's waiting bytes.
+LAZY = " (lazy)"  # After a field's attribute, it is the key of that field's lazy bytes.
 UNKNOWN = "unknown_fields"
 
 
@@ -118,7 +118,7 @@ class Field:
 
     def bind(self, attribute: str, *, proto2: bool = False, message_set: bool = False) -> Field:
         """Take an attribute, and the defaults of the message's syntax."""
-        self.attribute, self.lazy_key = intern(attribute), intern(attribute + UNREAD)
+        self.attribute, self.lazy_key = intern(attribute), intern(attribute + LAZY)
         self.name = self.name or implied_name(attribute)
         self._is_item = message_set and bool(self.extension)
         if not is_field_number(self.number, self._is_item):
@@ -153,7 +153,7 @@ class Field:
 
     @cached_property
     def json_name(self) -> str:
-        """The name in lowerCamelCase, as JSON spells it."""
+        """The name in lowerCamelCase, as JSON has it."""
         return camel_case(self.name)
 
     @cached_property
@@ -308,14 +308,14 @@ class Descriptor:
 
     def _name_of(self, key: str) -> str:
         """What an error's path calls the field that has this key in a message's `__dict__`."""
-        field = self.by_attribute.get(key.removesuffix(UNREAD))
+        field = self.by_attribute.get(key.removesuffix(LAZY))
         return field.name if field else key
 
-    def _clear_rivals(self, field: Field, held: dict[str, Any]) -> None:
+    def _clear_rivals(self, field: Field, fields: dict[str, Any]) -> None:
         """Take the other members of `field`'s oneof out of a message's `__dict__`."""
-        for rival in held.keys() & self._members[field.oneof] if field.oneof else ():
+        for rival in fields.keys() & self._members[field.oneof] if field.oneof else ():
             if rival != field.attribute:
-                del held[rival]
+                del fields[rival]
 
     def __getstate__(self) -> dict[str, Any]:
         # cloudpickle copies a class that was declared in `__main__`, and tables do not pickle.

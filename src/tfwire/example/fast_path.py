@@ -22,7 +22,7 @@ _HEAD = 10  # A tag and a length each for the entry, its name, its value, the li
 _MOST_REMEMBERED = 1 << 14
 
 
-class DirectReader:
+class FastReader:
     """`converter` takes the sort and the size of a feature's bytes, and gives what reads them."""
 
     def __init__(self, converter: Callable[[int, int], Convert]) -> None:
@@ -30,7 +30,7 @@ class DirectReader:
         self._heads: dict[bytes, tuple[str, Convert, int]] = {}
 
     def read(self, b: Any) -> dict[str, Any] | None:
-        """The features of an Example that is spelt as writers usually spell one, or else None."""
+        """The features of an Example that is canonically encoded, or else None."""
         heads, found, end = self._heads, {}, len(b)
         try:
             if type(b) is not bytes or b[0] != 0x0A:

@@ -1,4 +1,4 @@
-"""Which lists hold a stack's frames. They have a direct path in each direction."""
+"""Which lists hold a stack's frames. They have a fast path in each direction."""
 
 from __future__ import annotations
 

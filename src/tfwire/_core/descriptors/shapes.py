@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from ...errors import EncodeError
 from ...wire import MAX_FIELD_NUMBER
-from .descriptor import UNKNOWN, UNREAD, Descriptor, Field
+from .descriptor import LAZY, UNKNOWN, Descriptor, Field
 from .required import MISSING
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ class Shapes(dict):  # type: ignore[type-arg]
     `row` makes one of a field and its key. For unknown fields it is given None as the field. With
     `checks`, a shape gives None if it has two members of a oneof, or unless `partial` if it lacks a
     required field. With `heeds_unknown`, so does one with unknown fields. The caller then asks
-    `sort_out`. A key that is no field raises EncodeError.
+    `normalized_rows`. A key that is no field raises EncodeError.
     """
 
     def __init__(
@@ -68,23 +68,23 @@ class Shapes(dict):  # type: ignore[type-arg]
             self._rows.get(key) or self._new_row(key)
             for key in keys
             # What was assigned replaces what was never read.
-            if key[-1] != ")" or key.removesuffix(UNREAD) not in present
+            if key[-1] != ")" or key.removesuffix(LAZY) not in present
         ]
 
     def _new_row(self, key: str) -> Any:
-        field = self._descriptor.by_attribute.get(key.removesuffix(UNREAD))
+        field = self._descriptor.by_attribute.get(key.removesuffix(LAZY))
         return self._rows.setdefault(key, self._row(field, key))
 
-    def sort_out(self, held: dict[str, Any]) -> Any:
+    def normalized_rows(self, fields: dict[str, Any]) -> Any:
         """The rows for a `__dict__` whose shape gave None. Raises EncodeError if it is wrong."""
-        shape = tuple(k for k, v in held.items() if v is not None or k not in self._oneofs)
+        shape = tuple(k for k, v in fields.items() if v is not None or k not in self._oneofs)
         if (rows := self[shape] or self._rows_of(shape)) is not None:
             return rows
         chosen: dict[str, Field] = {}
         for field in self._descriptor.fields:
-            if not field.oneof or held.get(field.attribute) is None:
+            if not field.oneof or fields.get(field.attribute) is None:
                 continue
             if (first := chosen.setdefault(field.oneof, field)) is not field:
                 raise EncodeError(field.oneof_conflict(first.attribute), field.name)
-        missing = next(name for name in self._required if name not in held)
+        missing = next(name for name in self._required if name not in fields)
         raise EncodeError(MISSING, self._descriptor.by_attribute[missing].name)

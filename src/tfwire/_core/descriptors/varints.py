@@ -11,13 +11,13 @@ _INNER = [b""] * 16384
 
 
 def _last(bits: int) -> bytes:
-    spelt = _LAST[bits] = wire.encode_varint(bits)
-    return spelt
+    encoded = _LAST[bits] = wire.encode_varint(bits)
+    return encoded
 
 
 def _inner(bits: int) -> bytes:
-    spelt = _INNER[bits] = wire.encode_varint(bits | 16384)[:2]
-    return spelt
+    encoded = _INNER[bits] = wire.encode_varint(bits | 16384)[:2]
+    return encoded
 
 
 def encode_varint(value: int) -> bytes:

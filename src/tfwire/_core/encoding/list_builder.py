@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...wire import LEN, encode_tag, encode_varint
 from ..decoding.loop import container
-from ..schema.descriptor import Field
+from ..descriptors.descriptor import Field
 from .writers import PARTIAL, field_writer
 
 TYPE_CHECKING = False
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Hoard:
+class LazyListBuilder:
     """The valid elements of one list or map so far. There are `count` of them."""
 
     def __init__(self, field: Field) -> None:
@@ -23,7 +23,7 @@ class Hoard:
 
     @staticmethod
     def takes(field: Field) -> bool:
-        """Whether `field` can be left waiting, as `close` leaves it."""
+        """Whether `field` can be left lazy, as `close` leaves it."""
         return not (field.is_singular or field.group)
 
     def add(self, values: Any) -> None:
@@ -37,15 +37,15 @@ class Hoard:
             self._pieces.append(kind.encode_packed(values) or b"".join(map(kind.encode, values)))
         values.clear()
 
-    def close(self, held: dict[str, Any]) -> None:
-        """Add what a message's `__dict__` has of the field, and leave the whole waiting there."""
-        self.add(held.pop(self.field.attribute, self.field.new_default()))
+    def close(self, fields: dict[str, Any]) -> None:
+        """Add what a message's `__dict__` has of the field, and leave the whole there, lazy."""
+        self.add(fields.pop(self.field.attribute, self.field.new_default()))
         if self.field.packed:
             size = sum(map(len, self._pieces))
             self._pieces.insert(0, encode_tag(self.field.number, LEN) + encode_varint(size))
         if self.count:
             whole = b"".join(self._pieces)
-            held[self.field.lazy_key] = whole, 0, len(whole)
+            fields[self.field.lazy_key] = whole, 0, len(whole)
         self._pieces.clear()
         if self.field.key and len(self.keys) < self.count:  # Only the last of a key may be kept.
-            container(held, self.field)
+            container(fields, self.field)

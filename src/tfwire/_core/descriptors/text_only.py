@@ -1,4 +1,4 @@
-"""Which types hold only text. Whole messages of them have a direct path in each direction."""
+"""Which types hold only text. Whole messages of them have a fast path in each direction."""
 
 from __future__ import annotations
 

@@ -49,7 +49,7 @@ class Registry:
         """
         name = name.removeprefix(".")
         matches = [name] if self.find(name) else self.suffix_matches(name)
-        found = self.find(the_one(matches, "message", name, self.names))
+        found = self.find(unique_match(matches, "message", name, self.names))
         assert found is not None
         return found
 
@@ -61,7 +61,7 @@ class Registry:
         whole = "/" + path.removeprefix("/")
         found = [known for known in self.methods if known == whole]
         found = found or [known for known in self.methods if known.endswith("." + whole[1:])]
-        method = self.methods[the_one(found, "gRPC method", path, self.methods.keys)]
+        method = self.methods[unique_match(found, "gRPC method", path, self.methods.keys)]
         request, response = map(self.message_type, method)
         return request, response
 
@@ -71,7 +71,9 @@ def dotted_endings(names: Iterable[str]) -> list[str]:
     return [name.split(".", dots)[-1] for name in names for dots in range(name.count(".") + 1)]
 
 
-def the_one(matches: list[str], noun: str, name: str, known: Callable[[], Collection[str]]) -> str:
+def unique_match(
+    matches: list[str], noun: str, name: str, known: Callable[[], Collection[str]]
+) -> str:
     """The only match for `name`. Else ValueError gives the matches, or the nearest known name."""
     if len(matches) > 1:
         raise UnknownNameError(f"{quote(name)} could be {' or '.join(matches)}", matches)

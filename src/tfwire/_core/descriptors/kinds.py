@@ -12,7 +12,7 @@ from enum import Enum as AnyEnum
 from functools import cache, cached_property
 
 from ... import wire
-from ...errors import DecodeError, EncodeError, count, namesake, quote, suggest
+from ...errors import DecodeError, EncodeError, count, quote, same_name_hint, suggest
 from .varints import encode_varint
 
 TYPE_CHECKING = False
@@ -232,7 +232,7 @@ class Enum(Integer):
     ) -> None:
         super().__init__("enum", 32, signed=True)
         self.enum, self.usual, self.is_closed, self.full_name = enum, enum, closed, full_name
-        self.is_null = full_name == "google.protobuf.NullValue"  # JSON spells it null.
+        self.is_null = full_name == "google.protobuf.NullValue"  # In JSON it is null.
         self.by_name = names or dict(enum.__members__)
         self.members = {int(member): member for member in self.by_name.values()}
         self.names = {int(member): name for name, member in reversed(self.by_name.items())}
@@ -240,7 +240,7 @@ class Enum(Integer):
 
     def check(self, value: Any) -> int:
         if isinstance(value, AnyEnum) and _origin(type(value)) != _origin(self.enum):
-            given = f"{type(value).__qualname__}.{value.name}{namesake(self.enum, value)}"
+            given = f"{type(value).__qualname__}.{value.name}{same_name_hint(self.enum, value)}"
             raise EncodeError(f"expected a {self.enum.__qualname__} or an int, got {given}")
         number = super().check(value)
         if self.is_closed and number not in self.members:
