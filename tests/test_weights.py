@@ -33,7 +33,7 @@ def facts(path):
         ("two_tower", (30, 30, {})),
         ("keras2_checkpoint", (116, None, {"optimizer": 130, "other": 1})),
         ("keras3_exported", (116, 64, {"seeds": 2})),
-        ("keras3_saved", (116, 64, {"optimizer": 130})),
+        ("keras3_saved", (116, None, {"optimizer": 130})),
         ("nan_ckpt/ck", (None, None, {})),
         ("tensorflow1", (None, None, {})),
     ],
@@ -145,3 +145,18 @@ def test_a_one_file_checkpoint_with_slices_and_with_damage(tmp_path):
     (tmp_path / "a.ckpt").write_bytes(data)
     result = run("tensors", tmp_path, "-o", tmp_path / "a.ckpt")
     assert result.status == 2 and "also an input" in result.err
+
+
+def test_a_module_with_a_learning_rate_is_no_optimizer():
+    assert len(names(MODELS / "like_an_optimizer")) == 3
+
+
+@pytest.mark.parametrize("name", ["keras2_stateful", "keras3_stateful"])
+def test_an_rnns_state_is_no_weight(name):
+    assert facts(MODELS / name)["parameters"] == 36
+
+
+def test_a_v1_checkpoint_of_one_shard(tmp_path):
+    shutil.copy(MODELS / "v1_checkpoint/model.ckpt", tmp_path / "m-00000-of-00001")
+    (tmp_path / "checkpoint").write_text('model_checkpoint_path: "m-?????-of-00001"')
+    assert names(tmp_path) == ["w"]

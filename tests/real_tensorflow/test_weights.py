@@ -17,7 +17,7 @@ def test_parameters_and_weights_are_kerass(save, tmp_path):
     path, model = save(str(tmp_path))
     facts = run("info", path, "--json").documents[0]
     trainable = sum(np.prod(each.shape) for each in model.trainable_weights)
-    is_recorded = not save.__name__.endswith(("checkpoint", "weights"))
+    is_recorded = not save.__name__.endswith(("checkpoint", "weights", "keras3_saved"))
     assert facts["parameters"] == model.count_params()
     assert facts["trainable"] == (trainable if is_recorded else None)
     ours = checkpoint.load(path).arrays().values()

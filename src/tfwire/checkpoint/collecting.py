@@ -19,7 +19,7 @@ from ..tensor.values import own, without_values
 from ..tf.catalogue import VARIABLE_OPS
 from ..tf.graph import TensorProto
 from .objects import OBJECT_GRAPH, VALUE
-from .reader import Checkpoint, Variable
+from .reader import COUNTERS, Checkpoint, Variable
 
 NO_TENSORS = "it holds none of TensorFlow's tensors, which are the only ones that tfwire reads"
 
@@ -71,7 +71,7 @@ class Tensors:
 
     def _choose(self, checkpoint: Checkpoint) -> None:
         weights = set(checkpoint.weights())
-        self._has_weights |= bool(weights)
+        self._has_weights |= any(each.shape or each.dtype not in COUNTERS for each in weights)
         self._pending = [
             each
             for each in self._wanted
@@ -146,7 +146,7 @@ class Tensors:
                 m.step if m.__descriptor__.name == "Event" and hasattr(m, "step") else None,
             )
             for each in find(m, keep=False):
-                # Only a model that has no variables keeps its weights in constants.
+                # Only a model with no variables but counters keeps its weights in constants.
                 if self._takes(not (self._has_weights or is_savers(each)), each.name, each.path):
                     found = each._replace(tensor=own(each.tensor))
                     yield (

@@ -56,4 +56,8 @@ def _scoped(name: str, op: str) -> str:
 
 def _behind_path(name: str, path: str) -> str:
     outer, _, last = path.rpartition("/")
-    return f"{outer}/{name}" if outer and last == name.rpartition("/")[2] else f"{path}/{name}"
+    return (
+        f"{outer}/{name}"
+        if outer and last.lstrip("_") == name.rpartition("/")[2]
+        else f"{path}/{name}"
+    )

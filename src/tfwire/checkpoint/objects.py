@@ -13,7 +13,12 @@ VALUE = "/.ATTRIBUTES/VARIABLE_VALUE"
 WEIGHT, OPTIMIZER, METRICS, SEEDS, OTHER = "weight", "optimizer", "metrics", "seeds", "other"
 
 _IS_IN_KERAS = re.compile(r"layer_with_weights-\d+|_operations|_inbound_nodes|keras_api").fullmatch
-_STEP_COUNTERS = {"_iterations", "iterations", "iter"}
+# The attributes of an optimizer that has no slots, in each version of Keras.
+_OPTIMIZERS = (
+    {"_iterations", "_variables"},
+    {"iterations", "_variables"},
+    {"iter", "decay", "learning_rate"},
+)
 _TO_METRICS = {"metrics", "_metrics", "layer_metrics", "_compile_metrics", "_loss_tracker"}
 _OF_A_METRIC = re.compile(r"total|count|(?:true|false)_(?:posi|nega)tives|accumulator").fullmatch
 _TRAINABLE = "trainable_variables"
@@ -62,11 +67,10 @@ class Objects:
 
     def _role_of(self, name: str, number: int, is_top: bool) -> str:
         node = self.nodes[number]
-        has_state = not node.children.keys().isdisjoint(
-            ("_learning_rate", "learning_rate", "decay", "_variables")
-        )
-        if node.slots or (has_state and not _STEP_COUNTERS.isdisjoint(node.children)):
+        if node.slots or any(node.children.keys() >= each for each in _OPTIMIZERS):
             return OPTIMIZER
+        if self.is_keras and name in ("states", "_states"):  # Of a stateful RNN.
+            return OTHER
         is_metric = is_top and node.children and all(map(_OF_A_METRIC, node.children))
         if self.is_keras and (
             name in _TO_METRICS or (is_metric and not self._is_model(self.nodes[0]))
@@ -79,7 +83,8 @@ class Objects:
             return role
         if re.search(r"(?:seed_generator_state|StateVar)(?:_\d+)?$", name):
             return SEEDS
-        return WEIGHT if key.endswith(VALUE) else OTHER  # Such as a lookup table.
+        # What is no variable is such as a lookup table.
+        return WEIGHT if key.endswith(VALUE) and not name.endswith("/rnn_state") else OTHER
 
     @staticmethod
     def _is_model(node: Node) -> bool:
@@ -94,23 +99,16 @@ class Objects:
     def trainable(self, weights: Container[str], flags: set[int] | None) -> set[str] | None:
         """The keys that are trained, or None if that is not recorded.
 
-        `flags` are the nodes that a SavedModel marks. Freezing a Keras layer does not unmark them.
+        `flags` are the nodes that a SavedModel marks. Freezing a Keras layer does not unmark them,
+        nor take it off an optimizer's list.
         """
         found, queue, seen = set[str](), [0], {0}
-        lists = [
-            e.children["_" + _TRAINABLE] for e in self._optimizers if "_" + _TRAINABLE in e.children
-        ]
-        compiled = {
-            key for each in lists for key in self._keys_of(self.nodes[each].children.values())
-        }
         for number in queue:
             node = self.nodes[number]
             if _TRAINABLE in node.children:
                 found.update(self._keys_of(self.nodes[node.children[_TRAINABLE]].children.values()))
             elif self._is_model(node):
-                if not compiled or lists[1:]:
-                    return None
-                found |= compiled
+                return None
             elif own := [key for key in node.values if key in weights]:
                 if flags is None:
                     return None

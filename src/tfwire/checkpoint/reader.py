@@ -23,7 +23,7 @@ from .naming import names_for
 from .objects import OBJECT_GRAPH, OTHER, VALUE, WEIGHT, Objects
 from .one_file import OneFile
 
-_COUNTERS = (DataType.DT_INT32, DataType.DT_INT64)
+COUNTERS = (DataType.DT_INT32, DataType.DT_INT64)
 
 
 def load(path: str | os.PathLike[str]) -> Checkpoint:
@@ -125,7 +125,7 @@ class Checkpoint(Mapping[str, TensorProto]):
         known, loose = self._objects.roles, self._objects.loose_keys()
         return {
             key: OTHER
-            if key in loose and dtype in _COUNTERS and not shape
+            if key in loose and dtype in COUNTERS and not shape
             else known.get(key, WEIGHT)
             for _, key, dtype, shape in self._variables
         }

@@ -75,6 +75,7 @@ def _named_by_state(folder: str) -> str:
 
 def resolve(folder: str, named: str) -> str | None:
     """The prefix that a state file names, relative to its `folder`, if it is there and inside."""
+    named = named.replace("-?????-of-00001", "-00000-of-00001")  # A V1 checkpoint's only shard.
     parts = [part for part in re.split(r"[/\\]", named) if part not in ("", ".")]
     if named.rpartition("/")[2] in ("", "."):  # The prefix is a folder, so the index is `.index`.
         parts.append("")
