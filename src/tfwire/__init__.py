@@ -1,6 +1,11 @@
-"""A pure-Python protobuf codec, with TensorFlow's messages as dataclasses in `tfwire.tf`.
+"""Protobuf in pure Python, with no dependency.
 
-Importing this loads the binary codec alone. Formats, tools and messages load on first use.
+- The codec: `encode` and `decode`, with `text`, `json`, `schema`, `well_known` and `wire`.
+- Captured bytes: `capture` and `info`.
+- TensorFlow's files: the messages in `tf`, and `tensor`, `checkpoint`, `example`, `table`, `trace`,
+  `scrub` and `cluster`.
+
+Importing this loads the binary decoder alone. Formats, tools and messages load on first use.
 """
 
 from __future__ import annotations
