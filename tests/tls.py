@@ -59,7 +59,7 @@ class Encrypted(Talk):
         server.set_alpn_protocols(["h2"])
         for each in (client, server) if cipher else ():
             each.maximum_version = ssl.TLSVersion.TLSv1_2
-            each.set_ciphers(cipher)
+            each.set_ciphers(f"{cipher}:@SECLEVEL=0")  # Newer OpenSSL ranks CCM8 as weak.
         self.wires = [(ssl.MemoryBIO(), ssl.MemoryBIO()) for _ in "cs"]
         self.ends = [
             each.wrap_bio(*self.wires[n], server_side=n) for n, each in enumerate((client, server))
