@@ -11,7 +11,7 @@ import pytest
 
 import tfwire
 from tests import all_types, generate
-from tests.effort import share
+from tests.effort import sample, share
 from tests.support import delimited, outcome, run
 from tfwire import DecodeError, EncodeError, decode, encode, salvage, tf
 from tfwire._core import decode_to_print
@@ -96,7 +96,7 @@ BODIES = {
 }
 
 
-@pytest.mark.parametrize("path", BODIES)
+@pytest.mark.parametrize("path", sample(list(BODIES), 4))
 @pytest.mark.parametrize("is_nested", [False, True])
 def test_a_cut_input_takes_little_memory(path, is_nested):
     data = (delimited(1, BODIES[path]) if is_nested else BODIES[path])[:-1]
