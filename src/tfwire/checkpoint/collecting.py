@@ -141,19 +141,16 @@ class Tensors:
                         f"{missing}; give that instead, or name the constants to save"
                     )
                 self._on_note(Notice(f"{missing}, so these are only its constants"))
-            is_savers, step = (
-                _savers_test(m),
-                m.step if m.__descriptor__.name == "Event" and hasattr(m, "step") else None,
-            )
+            # Only a model with no variables but counters keeps its weights in constants.
+            savers = set() if self._has_weights else _savers_paths(m)
+            step = getattr(m, "step", None) if m.__descriptor__.name == "Event" else None
             for each in find(m, keep=False):
-                # Only a model with no variables but counters keeps its weights in constants.
-                if self._takes(not (self._has_weights or is_savers(each)), each.name, each.path):
+                holder = each.path.partition(".node_def")[0].partition(".attr[")[0]
+                if self._takes(not (self._has_weights or holder in savers), each.name, each.path):
                     found = each._replace(tensor=own(each.tensor))
-                    yield (
-                        found
-                        if step is None or not each.path.startswith("summary")
-                        else AtStep.of(found, step)
-                    )
+                    if step is not None and each.path.startswith("summary"):
+                        found = AtStep.of(found, step)
+                    yield found
 
 
 def _read(chosen: tuple[Checkpoint, Variable]) -> Named:
@@ -175,9 +172,9 @@ def _has_variables(m: Any) -> bool:
     return any(node.op in VARIABLE_OPS for _, e in _saved_graphs(m) for node in e.graph_def.node)
 
 
-def _savers_test(m: Any) -> Callable[[Named], bool]:
-    """A test for the constants that are there only to save and restore a model."""
-    paths: list[str] = []
+def _savers_paths(m: Any) -> set[str]:
+    """The paths of the nodes and functions that are there only to save and restore a model."""
+    paths = set()
     for start, meta in _saved_graphs(m):
         graph, saver = meta.graph_def, meta.saver_def.save_tensor_name.partition(":")[0]
         scope = saver.rpartition("/")[0]
@@ -186,11 +183,8 @@ def _savers_test(m: Any) -> Callable[[Named], bool]:
             if node.op == "Const" and (
                 node.name in fed or (scope and node.name.startswith(scope + "/"))
             ):
-                paths.append(f"{start}graph_def.node[{index}]")
+                paths.add(f"{start}graph_def.node[{index}]")
         for index, function in enumerate(graph.library.function if graph.library else ()):
             if function.signature and _SAVER_FUNCTION(function.signature.name):
-                paths.append(f"{start}graph_def.library.function[{index}]")
-    known = set(paths)
-    return lambda each: (
-        bool(known) and each.path.partition(".node_def")[0].partition(".attr[")[0] in known
-    )
+                paths.add(f"{start}graph_def.library.function[{index}]")
+    return paths

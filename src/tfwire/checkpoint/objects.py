@@ -38,8 +38,7 @@ class Objects:
     def __init__(self, graph: bytes) -> None:
         raw = parts(graph, 1)
         self.nodes = [_node(each, len(raw)) for each in raw]
-        names = {name for node in self.nodes for name in node.children}
-        self.is_keras = _TRAINABLE in names or any(map(_IS_IN_KERAS, names))
+        self.is_keras = any(map(self._is_model, self.nodes))
         self.roles: dict[str, str] = {}
         self._optimizers: list[Node] = []
         self._assign_roles()
@@ -112,7 +111,7 @@ class Objects:
             elif own := [key for key in node.values if key in weights]:
                 if flags is None:
                     return None
-                found.update(own if flags and number in flags else ())
+                found.update(own if number in flags else ())
             elif node not in self._optimizers:
                 queue += (inner := set(node.children.values()) - seen)
                 seen |= inner
